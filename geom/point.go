@@ -1,0 +1,31 @@
+package geom
+
+import (
+	"math"
+
+	"github.com/gander-geo/gander/index"
+)
+
+// Point is a position in the plane.
+type Point struct{ X, Y float64 }
+
+// isEmpty reports whether p is WKB's spelling of POINT EMPTY.
+func (p Point) isEmpty() bool { return math.IsNaN(p.X) && math.IsNaN(p.Y) }
+
+// Box is the box that holds only p.
+func (p Point) Box() Box { return Box{MinX: p.X, MinY: p.Y, MaxX: p.X, MaxY: p.Y} }
+
+// Box is an upright rectangle.
+type Box = index.Box
+
+// EmptyBox is the box that holds nothing.
+func EmptyBox() Box { return index.EmptyBox() }
+
+// BoundsOf is the box around points.
+func BoundsOf(points []Point) Box {
+	box := EmptyBox()
+	for _, p := range points {
+		box = box.Extend(p.X, p.Y)
+	}
+	return box
+}
