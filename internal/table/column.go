@@ -1,0 +1,100 @@
+package table
+
+import (
+	"unsafe"
+
+	"github.com/gander-geo/gander/geom"
+)
+
+// Column is the values of one field for a run of rows.
+type Column struct {
+	Type  Type
+	Len   int
+	Nulls Mask // holds no row past Len
+	// Data is the values, back to back. A NULL of fixed width may hold anything.
+	Data []byte
+	// Offsets has Len+1 entries for bytes and lists: value i lies between
+	// entries i and i+1, in Data or the child. The first need not be 0. A NULL
+	// takes no room.
+	Offsets []int
+	// Children are a list's items, or a struct's members.
+	Children []*Column
+}
+
+// Fixed is the Go type of a value of fixed width: see [Kind].
+type Fixed interface {
+	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64 | Wide | Span
+}
+
+// Values views a column of fixed width. T must be the Go type of its kind.
+func Values[T Fixed](c *Column) []T {
+	var value T
+	data := c.Data[:c.Len*int(unsafe.Sizeof(value))]
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(data))), c.Len)
+}
+
+// FromValues makes a column of fixed width that owns values.
+func FromValues[T Fixed](t Type, values []T, nulls Mask) *Column {
+	return &Column{Type: t, Len: len(values), Nulls: nulls, Data: bytesOf(values)}
+}
+
+func bytesOf[T Fixed](values []T) []byte {
+	var value T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(value)))
+}
+
+// IsNull reports whether a row is NULL.
+func (c *Column) IsNull(row int) bool { return c.Nulls.Has(row) }
+
+// Bytes is a value of a kind that [Kind.IsBytes]; empty if NULL.
+func (c *Column) Bytes(row int) []byte {
+	from, to := c.Offsets[row], c.Offsets[row+1]
+	return c.Data[from:to:to]
+}
+
+// Text is Bytes as a string, which shares the column's memory.
+func (c *Column) Text(row int) string {
+	value := c.Bytes(row)
+	return unsafe.String(unsafe.SliceData(value), len(value))
+}
+
+// Geometry is a value of a Geometry column.
+func (c *Column) Geometry(row int) geom.WKB { return c.Bytes(row) }
+
+// Size is the memory that the column's values take, in bytes.
+func (c *Column) Size() int { return c.sizeOf(0, c.Len) }
+
+func (c *Column) sizeOf(from, to int) int {
+	const offsetSize = 8
+	size := (to - from) * c.Type.Kind.Width()
+	if c.Offsets != nil {
+		size = (to - from) * offsetSize
+		from, to = c.Offsets[from], c.Offsets[to]
+	}
+	if c.Type.Kind.IsBytes() {
+		size += to - from
+	}
+	for _, child := range c.Children {
+		size += child.sizeOf(from, to)
+	}
+	return size
+}
+
+// Slice views the rows from up to, but without, to.
+func (c *Column) Slice(from, to int) *Column {
+	if from == 0 && to == c.Len {
+		return c
+	}
+	part := &Column{Type: c.Type, Len: to - from}
+	part.Nulls.addRange(c.Nulls, from, to, 0)
+	if c.Offsets != nil {
+		part.Data, part.Offsets, part.Children = c.Data, c.Offsets[from:to+1], c.Children
+		return part
+	}
+	width := c.Type.Kind.Width()
+	part.Data = c.Data[from*width : to*width]
+	for _, child := range c.Children {
+		part.Children = append(part.Children, child.Slice(from, to))
+	}
+	return part
+}

@@ -1,0 +1,37 @@
+// Package format is the contract between the engine and the data formats.
+//
+// A [Format] is one declaration, with a reader, a writer or both. Readers split
+// their input into chunks that any worker can decode, and writers encode on any
+// worker and leave only the writing itself to be done in order. A format knows
+// nothing of reprojection, repair, URLs, archives or swapping files into
+// place: the engine, io/input and io/output do those for all of them.
+package format
+
+import "github.com/gander-geo/gander/geom/work"
+
+// Format declares one data format.
+type Format struct {
+	Name    string // the value of a source's `format` key
+	Summary string // one or two sentences, for the manual
+	// Suffixes are in lower case, with the dot. The first is the usual one.
+	Suffixes []string
+	// Schemes mark a URI as this format's, such as "postgresql".
+	Schemes []string
+	// Service is set if the URI is an address to talk to, rather than a file.
+	Service bool
+	// Keys are the keys of [Options] that the reader understands, beyond
+	// `layer` and `page_size`, and any of `x_field`, `y_field` and `geom_field`.
+	Keys []string
+	// Recognize, if set, reports whether a file that starts with head is of
+	// this format. Among formats that have it, the file decides the reader.
+	Recognize func(head []byte) bool
+	// Open describes a source; nil if the format cannot be read.
+	Open func(w *work.Worker, r Request) (Source, error)
+
+	// Create starts an output; nil if the format cannot be written.
+	Create func(w *work.Worker, t Target) (Sink, error)
+	// Layered is set if one output holds several layers.
+	Layered bool
+	// DefaultCRS, if set, is a layer's CRS when it names none.
+	DefaultCRS string
+}

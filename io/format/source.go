@@ -1,0 +1,133 @@
+package format
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/crs"
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+// Options are the keys of a source that readers act on.
+type Options struct {
+	Layer     string            `yaml:"layer" doc:"Layer, sheet, table, feature type, collection or sublayer id. Needed when there are several."`
+	PageSize  int               `yaml:"page_size" default:"2000" min:"1" doc:"Features to ask a service for at a time."`
+	HeaderRow *bool             `yaml:"header_row" doc:"Whether the first row names the columns; true unless set."`
+	Records   string            `yaml:"records" doc:"Dot path to the array of records in a JSON file."`
+	XField    string            `yaml:"x_field" doc:"Column of x or longitude. With y_field, it gives each row a point."`
+	YField    string            `yaml:"y_field" doc:"Column of y or latitude."`
+	GeomField string            `yaml:"geom_field" doc:"Column of WKT, hex WKB or GeoJSON that gives each row its geometry."`
+	Delimiter string            `yaml:"delimiter" doc:"The character between cells; detected unless set."`
+	Decimal   string            `yaml:"decimal" enum:". ," doc:"The decimal mark; a comma in semicolon-separated files unless set."`
+	Encoding  string            `yaml:"encoding" doc:"IANA name of the text encoding, such as windows-1252."`
+	SkipRows  *int              `yaml:"skip_rows" min:"0" doc:"How many rows lie above the header; titles are detected unless set."`
+	Headers   map[string]string `yaml:"headers" doc:"HTTP headers for every request to the source's host."`
+}
+
+// Request asks a format to open a source.
+type Request struct {
+	Options
+	// Path is a local file or folder or, for a service, the URI.
+	Path string
+	// Name is what the user calls the file, with no secrets. The caller puts it
+	// in front of every error, so a reader need not.
+	Name string
+	// Geometry is the source's `geometry` key; nil if it is not set.
+	Geometry *bool
+	// CRS is the source's `crs` key; nil if it is not set.
+	CRS *crs.CRS
+	// Where is the source's `where` key, for a format that sets [Info.Filtered].
+	Where   string
+	Catalog *crs.Catalog
+	// TempDir makes a folder for scratch files, which the run removes.
+	TempDir func() (string, error)
+	// Warn tells the user something that does not stop the run, from any goroutine.
+	Warn func(message string)
+}
+
+// Source is an opened data set, which can be scanned any number of times.
+type Source interface {
+	Info() Info
+	Scan(w *work.Worker, s Selection) (Scanner, error)
+	Close() error
+}
+
+// Info describes a source.
+type Info struct {
+	// Schema has at most one field of kind Geometry, under any name. Names may
+	// repeat: the engine makes them unique.
+	Schema table.Schema
+	// CRS is the source's own; nil if it states none.
+	CRS *crs.CRS
+	// Rows is the number of rows, or an estimate; 0 if it is not known.
+	Rows int
+	// NumberRows asks the engine to put a hidden feature id first, counting from 1.
+	NumberRows bool
+	// Filtered is set if the source has applied [Request.Where] itself.
+	Filtered bool
+	// Layers lists all that the file or service holds, where it has layers.
+	Layers []string
+}
+
+// Selection says which data a scan is for.
+type Selection struct {
+	// Columns says, for each field, whether it is used. The others may be nil.
+	Columns []bool
+	// Box, if set, lets the reader skip features whose bounds lie outside it.
+	Box *geom.Box
+	// Limits is the size to aim for in a chunk's batch.
+	Limits table.Limits
+}
+
+// Scanner cuts a source into chunks, in source order.
+type Scanner interface {
+	// Next returns nil after the last chunk. Only one goroutine at a time calls
+	// it, while others wait, so it should leave the real work to the chunk.
+	Next() (Chunk, error)
+	// Close is called once no chunk is running.
+	Close() error
+}
+
+// Chunk decodes one batch, which may be empty. Chunks run at the same time as
+// each other and as Next. The batch is the caller's, and its memory is never
+// reused. Its geometry may be WKB of any flavour, unchecked: the engine
+// normalizes it.
+type Chunk func(w *work.Worker) (*table.Batch, error)
+
+// PickLayer finds the wanted layer, by exact name or else ignoring case, or the
+// only one if none is named. Its error lists the layers.
+func PickLayer(wanted string, layers []string) (int, error) {
+	if len(layers) == 0 {
+		return 0, diag.Errorf("it has no layers")
+	}
+	if wanted == "" && len(layers) == 1 {
+		return 0, nil
+	}
+	found := -1
+	for i, name := range layers {
+		if name == wanted || found < 0 && strings.EqualFold(name, wanted) {
+			found = i
+		}
+	}
+	if found >= 0 {
+		return found, nil
+	}
+	problem := fmt.Sprintf("it has no layer %q", wanted)
+	if wanted == "" {
+		problem = "it has several layers"
+	}
+	return 0, &LayerError{Layers: layers, Diagnostic: diag.Errorf("%s", problem).
+		Hintf("set `layer` to one of: %s", strings.Join(layers, ", "))}
+}
+
+// LayerError says that a request names none of the layers that there are.
+type LayerError struct {
+	*diag.Diagnostic
+	Layers []string
+}
+
+// Unwrap gives the message and its hint.
+func (e *LayerError) Unwrap() error { return e.Diagnostic }
