@@ -44,7 +44,7 @@ func (l *loop) work(w *Worker) {
 		}
 		err := w.pool.ctx.Err()
 		if err == nil {
-			err = guard(func() error { return l.task(w, i) })
+			err = Guard(func() error { return l.task(w, i) })
 		}
 		if err != nil {
 			l.fail(i, err)

@@ -39,14 +39,15 @@ func Run(ctx context.Context, threads int, task func(*Worker) error) error {
 	stop := context.AfterFunc(ctx, func() { p.eachContext((*geos.Context).Interrupt) })
 	defer p.close()
 	defer stop()
-	err := guard(func() error { return task(&Worker{pool: p}) })
+	err := Guard(func() error { return task(&Worker{pool: p}) })
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx) // not the symptom that an interrupted call reported
 	}
 	return err
 }
 
-func guard(task func() error) (err error) {
+// Guard calls task, and returns a panic in it as a [Bug].
+func Guard(task func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = &Bug{Cause: cause, Stack: debug.Stack()}

@@ -23,6 +23,12 @@ func From(err error) *Diagnostic {
 type RowError struct {
 	Row int // in the batch, from 0
 	Err error
+
+	// Placed is set once the row's batch is known. Source is then its source's
+	// id, if it has one, and Number its place there, from 1.
+	Placed bool
+	Source string
+	Number int
 }
 
 // RowErrorf reports a fault in a row of the batch at hand.
@@ -38,7 +44,7 @@ func (e *RowError) Unwrap() error { return e.Err }
 // InRows restates a [RowError] that arose in a selection of rows in terms of
 // the batch that they were taken from. Other errors, and nil, are unchanged.
 func InRows(err error, rows []int32) error {
-	if fault, ok := errors.AsType[*RowError](err); ok {
+	if fault, ok := errors.AsType[*RowError](err); ok && !fault.Placed {
 		fault.Row = int(rows[fault.Row])
 	}
 	return err

@@ -111,6 +111,17 @@ func (b *Batch) SizeOf(from, to int) int {
 	return size
 }
 
+// SizeOfRows is the Size that [Batch.Take] would give.
+func (b *Batch) SizeOfRows(rows []int32) int {
+	size := 0
+	for _, c := range b.Columns {
+		if c != nil {
+			size += c.sizeOfRows(rows)
+		}
+	}
+	return size
+}
+
 // Limits bound a batch. One row is always allowed, however large.
 type Limits struct{ Rows, Bytes int }
 

@@ -61,11 +61,12 @@ func (c *Column) Text(row int) string {
 // Geometry is a value of a Geometry column.
 func (c *Column) Geometry(row int) geom.WKB { return c.Bytes(row) }
 
+const offsetSize = 8
+
 // Size is the memory that the column's values take, in bytes.
 func (c *Column) Size() int { return c.sizeOf(0, c.Len) }
 
 func (c *Column) sizeOf(from, to int) int {
-	const offsetSize = 8
 	size := (to - from) * c.Type.Kind.Width()
 	if c.Offsets != nil {
 		size = (to - from) * offsetSize
@@ -76,6 +77,25 @@ func (c *Column) sizeOf(from, to int) int {
 	}
 	for _, child := range c.Children {
 		size += child.sizeOf(from, to)
+	}
+	return size
+}
+
+func (c *Column) sizeOfRows(rows []int32) int {
+	size := len(rows) * c.Type.Kind.Width()
+	switch {
+	case c.Type.Kind.IsBytes():
+		for _, row := range rows {
+			if size += offsetSize; row >= 0 {
+				size += c.Offsets[row+1] - c.Offsets[row]
+			}
+		}
+	case c.Children != nil:
+		for _, row := range rows {
+			if row >= 0 {
+				size += c.sizeOf(int(row), int(row)+1)
+			}
+		}
 	}
 	return size
 }

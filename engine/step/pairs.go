@@ -1,0 +1,119 @@
+package step
+
+import (
+	"slices"
+
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+// NoMatch is the match of a row that is paired with nothing.
+const NoMatch = table.NoRow
+
+// Pairs are the rows that a step makes of one batch, in row order. Each is a
+// row of the batch, with a row of the source or [NoMatch].
+type Pairs struct {
+	Rows, Matches []int32
+	// Shapes, unless empty, has a new geometry for each pair.
+	Shapes *table.Column
+	// Distances, unless empty, has a last column for each pair; NULL without a match.
+	Distances []float64
+}
+
+// Add adds a pair.
+func (p *Pairs) Add(row int, match int32) {
+	p.Rows, p.Matches = append(p.Rows, int32(row)), append(p.Matches, match)
+}
+
+// AddShape adds a pair whose geometry has just been appended to Shapes.Data.
+func (p *Pairs) AddShape(row int, match int32) {
+	p.Shapes.EndGeometry()
+	p.Add(row, match)
+}
+
+// Pair calls add for each row of a batch of the given length, on any cores that
+// are idle. Scratch is the worker's own, and outlives the call.
+func Pair[S any](w *Worker, rows int, scratch *work.Local[S], add func(w *Worker, scratch *S, row int, out *Pairs) error) (*Pairs, error) {
+	parts, err := work.Gather(w, rows,
+		func(rows int) *Pairs {
+			return &Pairs{Rows: make([]int32, 0, rows), Matches: make([]int32, 0, rows), Shapes: table.NewColumn(table.Geometry.Type(), 0)}
+		},
+		func(w *Worker, out *Pairs, from, to int) error {
+			own := scratch.Get(w)
+			for row := from; row < to; row++ {
+				if err := add(w, own, row, out); err != nil {
+					return &diag.RowError{Row: row, Err: err}
+				}
+			}
+			return nil
+		})
+	if err != nil {
+		return nil, err
+	}
+	all, shapes := parts[0], []*table.Column{parts[0].Shapes}
+	for _, part := range parts[1:] {
+		all.Rows, all.Matches = append(all.Rows, part.Rows...), append(all.Matches, part.Matches...)
+		all.Distances, shapes = append(all.Distances, part.Distances...), append(shapes, part.Shapes)
+	}
+	all.Shapes = table.ConcatColumns(shapes)
+	return all, nil
+}
+
+// Emit passes the pairs on, and rejects the rows of b that are in none. A pair
+// has the columns of its row in b, with any new shape as column geometry, and
+// then those of its match in fields, which may be nil. However often large
+// values are repeated, batches keep to the task's limits.
+func (p *Pairs) Emit(t *Task, b *Batch, geometry int, fields *Batch) error {
+	if unpaired := table.Complement(p.Rows, b.Len); len(unpaired) > 0 {
+		if err := t.Reject(b, unpaired); err != nil {
+			return err
+		}
+	}
+	reshaped := p.Shapes != nil && p.Shapes.Len > 0
+	if reshaped {
+		b = b.Replace(geometry, nil)
+	}
+	if fields == nil {
+		fields = &Batch{}
+	}
+	for from := 0; from < len(p.Rows); {
+		to := p.batchEnd(from, t.Limits(), b, fields)
+		out := b.Take(p.Rows[from:to])
+		for _, field := range fields.Columns {
+			out = out.Append(field.Take(p.Matches[from:to]))
+		}
+		if reshaped {
+			out = out.Replace(geometry, p.Shapes.Slice(from, to))
+		}
+		if len(p.Distances) > 0 {
+			out = out.Append(p.distanceColumn(from, to))
+		}
+		if err := t.Emit(out); err != nil {
+			return err
+		}
+		from = to
+	}
+	return nil
+}
+
+// batchEnd is where the batch of pairs that starts at from should end.
+func (p *Pairs) batchEnd(from int, limits table.Limits, b, fields *Batch) int {
+	const slack = 4 // lets a batch that merely gains some columns stay whole
+	end := min(from+limits.Rows, len(p.Rows))
+	room := slack*limits.Bytes + b.Size()
+	for end > from+1 && b.SizeOfRows(p.Rows[from:end])+fields.SizeOfRows(p.Matches[from:end]) > room {
+		end = (from + end) / 2
+	}
+	return end
+}
+
+func (p *Pairs) distanceColumn(from, to int) *table.Column {
+	c := table.FromValues(table.Float64.Type(), slices.Clip(p.Distances[from:to]), nil)
+	for i, match := range p.Matches[from:to] {
+		if match == NoMatch {
+			c.Nulls.Add(i)
+		}
+	}
+	return c
+}
