@@ -29,3 +29,8 @@ func BoundsOf(points []Point) Box {
 	}
 	return box
 }
+
+// IsFinite reports whether neither coordinate is NaN or infinite.
+func (p Point) IsFinite() bool {
+	return math.Abs(p.X) <= math.MaxFloat64 && math.Abs(p.Y) <= math.MaxFloat64
+}

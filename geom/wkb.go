@@ -24,8 +24,14 @@ const (
 	TypeCollection
 )
 
-var typeNames = [...]string{"GEOMETRY", "POINT", "LINESTRING", "POLYGON",
-	"MULTIPOINT", "MULTILINESTRING", "MULTIPOLYGON", "GEOMETRYCOLLECTION"}
+var typeNames = [...]string{
+	0:         "GEOMETRY",
+	TypePoint: "POINT", TypeLineString: "LINESTRING", TypePolygon: "POLYGON", TypeMultiPoint: "MULTIPOINT",
+	TypeMultiLineString: "MULTILINESTRING", TypeMultiPolygon: "MULTIPOLYGON", TypeCollection: "GEOMETRYCOLLECTION",
+	typeCircularString: "CIRCULARSTRING", typeCompoundCurve: "COMPOUNDCURVE", typeCurvePolygon: "CURVEPOLYGON",
+	typeMultiCurve: "MULTICURVE", typeMultiSurface: "MULTISURFACE", typePolyhedral: "POLYHEDRALSURFACE",
+	typeTIN: "TIN", typeTriangle: "TRIANGLE",
+}
 
 // String is the type's name in WKT.
 func (t Type) String() string { return typeNames[t] }
