@@ -1,0 +1,128 @@
+package geos
+
+// #include "bridge.h"
+import "C"
+
+import "github.com/gander-geo/gander/geom"
+
+// Prepared is a geometry indexed for many tests against others. Its zero value
+// is nil, and behaves as the nil [Geom] does.
+type Prepared struct {
+	source Geom
+	p      prepared
+}
+
+// Prepare indexes g. The result lives in the arena, and must not outlive g.
+func (g Geom) Prepare() Prepared {
+	if !g.ready() {
+		return Prepared{}
+	}
+	p := C.GEOSPrepare_r(g.c.h, g.p)
+	if !g.c.check(p != nil) {
+		return Prepared{}
+	}
+	g.c.preparedArena = append(g.c.preparedArena, p)
+	return Prepared{g, p}
+}
+
+// IsNil reports whether p is the nil handle.
+func (p Prepared) IsNil() bool { return p.p == nil }
+
+// Geom is the geometry that p indexes.
+func (p Prepared) Geom() Geom { return p.source }
+
+// Keep returns a handle to p that outlives Release, and keeps its geometry too.
+func (p Prepared) Keep() Prepared {
+	source := p.source.Keep()
+	if source.IsNil() {
+		return Prepared{}
+	}
+	if source != p.source {
+		return source.Prepare().Keep()
+	}
+	if c := source.c; takeOut(&c.preparedArena, p.p) {
+		c.kept[source.p] = append(c.kept[source.p], p.p)
+	}
+	return p
+}
+
+// Destroy frees a kept p, and its geometry.
+func (p Prepared) Destroy() { p.source.Destroy() }
+
+// Intersects is [Geom.Intersects].
+func (p Prepared) Intersects(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedIntersects_r(h, p.p, other.p) })
+}
+
+// Disjoint is [Geom.Disjoint].
+func (p Prepared) Disjoint(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedDisjoint_r(h, p.p, other.p) })
+}
+
+// Contains is [Geom.Contains].
+func (p Prepared) Contains(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedContains_r(h, p.p, other.p) })
+}
+
+// Within is [Geom.Within].
+func (p Prepared) Within(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedWithin_r(h, p.p, other.p) })
+}
+
+// Covers is [Geom.Covers].
+func (p Prepared) Covers(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedCovers_r(h, p.p, other.p) })
+}
+
+// CoveredBy is [Geom.CoveredBy].
+func (p Prepared) CoveredBy(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedCoveredBy_r(h, p.p, other.p) })
+}
+
+// Touches is [Geom.Touches].
+func (p Prepared) Touches(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedTouches_r(h, p.p, other.p) })
+}
+
+// Crosses is [Geom.Crosses].
+func (p Prepared) Crosses(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedCrosses_r(h, p.p, other.p) })
+}
+
+// Overlaps is [Geom.Overlaps].
+func (p Prepared) Overlaps(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedOverlaps_r(h, p.p, other.p) })
+}
+
+// ContainsProperly reports whether all of other is in the interior of p.
+func (p Prepared) ContainsProperly(other Geom) bool {
+	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedContainsProperly_r(h, p.p, other.p) })
+}
+
+// DistanceWithin is [Geom.DistanceWithin].
+func (p Prepared) DistanceWithin(other Geom, distance float64) bool {
+	return p.source.with(other).test(func(h handle) C.char {
+		return C.GEOSPreparedDistanceWithin_r(h, p.p, other.p, C.double(distance))
+	})
+}
+
+// IntersectsPoint is Intersects for a bare position.
+func (p Prepared) IntersectsPoint(at geom.Point) bool {
+	return p.source.test(func(h handle) C.char {
+		return C.GEOSPreparedIntersectsXY_r(h, p.p, C.double(at.X), C.double(at.Y))
+	})
+}
+
+// ContainsPoint is Contains for a bare position.
+func (p Prepared) ContainsPoint(at geom.Point) bool {
+	return p.source.test(func(h handle) C.char {
+		return C.GEOSPreparedContainsXY_r(h, p.p, C.double(at.X), C.double(at.Y))
+	})
+}
+
+// Distance is [Geom.Distance].
+func (p Prepared) Distance(other Geom) float64 {
+	return p.source.with(other).measure(func(h handle, out *C.double) C.int {
+		return C.GEOSPreparedDistance_r(h, p.p, other.p, out)
+	})
+}
