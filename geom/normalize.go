@@ -347,7 +347,12 @@ func AppendFlat(dst []byte, g WKB, keep Layout) []byte {
 	if g.IsNull() || g.Layout()&^keep == 0 {
 		return append(dst, g...)
 	}
-	r := wkbReader{rest: g, out: dst, layout: g.Layout() & keep, narrow: true}
+	return appendInLayout(dst, g, g.Layout()&keep)
+}
+
+// appendInLayout appends g with ordinates dropped, or added as 0, to suit l.
+func appendInLayout(dst []byte, g WKB, l Layout) []byte {
+	r := wkbReader{rest: g, out: dst, layout: l, narrow: true}
 	r.geometry(TypeCollection, 0)
 	return r.out
 }

@@ -1,0 +1,121 @@
+// Package valid proves geometries valid, and repairs those that are not.
+//
+// [Checker.Plainly] decides the usual cases exactly, in Go. It never says yes
+// where GEOS would say no; what it leaves in doubt, [Checker.Repair] takes to GEOS.
+package valid
+
+import (
+	"math"
+
+	"github.com/gander-geo/gander/geom"
+)
+
+// Checker holds memory that checks reuse. Its zero value is ready, and serves
+// one goroutine at a time.
+type Checker struct {
+	shape geom.Shape
+	sweep sweep
+}
+
+// Plainly reports whether g is NULL or certainly valid. It says no to every
+// invalid shape, and to the few valid ones whose rings touch each other.
+func (c *Checker) Plainly(g geom.WKB) bool {
+	if g.IsNull() {
+		return true
+	}
+	switch g.Type() {
+	case geom.TypePoint:
+		p, present := g.AsPoint()
+		return !present || p.IsFinite()
+	case geom.TypeCollection:
+		for member := range g.Members {
+			if !c.Plainly(member) {
+				return false
+			}
+		}
+		return true
+	case geom.TypePolygon, geom.TypeMultiPolygon:
+		return c.polygons(c.shape.Load(g).Parts)
+	}
+	for _, part := range c.shape.Load(g).Parts {
+		for _, path := range part.Paths {
+			if !isTame(path.XY) || part.Type == geom.TypeLineString && !hasLength(path.XY) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// IsSimpleRing reports whether ring is closed, and certainly never meets itself.
+func (c *Checker) IsSimpleRing(ring []geom.Point) bool {
+	c.sweep.reset()
+	return isRing(ring) && c.sweep.addRing(ring, 0, false) && c.sweep.run()
+}
+
+func (c *Checker) polygons(parts []geom.Part) bool {
+	if len(parts) == 1 && len(parts[0].Paths) == 1 && isStar(parts[0].Paths[0].XY) {
+		return true
+	}
+	c.sweep.reset()
+	for i := range parts {
+		for j, ring := range parts[i].Paths {
+			if !isRing(ring.XY) || !c.sweep.addRing(ring.XY, i, j > 0) {
+				return false
+			}
+		}
+	}
+	return c.sweep.run()
+}
+
+// tameLimit keeps out NaN, infinity, and sizes at which GEOS's products overflow.
+const tameLimit = 1e100
+
+func isTame(path []geom.Point) bool {
+	sum := 0.0
+	for _, p := range path {
+		sum += math.Abs(p.X) + math.Abs(p.Y)
+	}
+	return sum < tameLimit
+}
+
+func hasLength(path []geom.Point) bool {
+	for _, p := range path[1:] {
+		if p != path[0] {
+			return true
+		}
+	}
+	return false
+}
+
+func isClosed(ring []geom.Point) bool { return len(ring) >= 4 && ring[0] == ring[len(ring)-1] }
+
+func isRing(ring []geom.Point) bool { return isClosed(ring) && isTame(ring) }
+
+// isStar reports whether a ring goes once around the mean of its vertices
+// without ever turning back, as every convex ring does. Such a ring is simple.
+func isStar(ring []geom.Point) bool {
+	if !isRing(ring) {
+		return false
+	}
+	var centre geom.Point
+	for _, p := range ring[1:] {
+		centre.X, centre.Y = centre.X+p.X, centre.Y+p.Y
+	}
+	centre.X, centre.Y = centre.X/float64(len(ring)-1), centre.Y/float64(len(ring)-1)
+	way, laps, a := 0, 0, ring[0]
+	for _, b := range ring[1:] {
+		if a == b {
+			continue
+		}
+		turn := geom.Orient(a, b, centre)
+		if turn == 0 || turn == -way {
+			return false
+		}
+		if a.Y <= centre.Y && b.Y > centre.Y {
+			laps++
+		}
+		way, a = turn, b
+	}
+	return laps == 1
+}
