@@ -1,0 +1,45 @@
+package like
+
+import (
+	"math/rand/v2"
+	"testing"
+)
+
+// byDefinition tries every way to match.
+func byDefinition(pattern, text []rune) bool {
+	switch {
+	case len(pattern) == 0:
+		return len(text) == 0
+	case pattern[0] == '%':
+		return byDefinition(pattern[1:], text) || len(text) > 0 && byDefinition(pattern, text[1:])
+	}
+	return len(text) > 0 && (pattern[0] == '_' || pattern[0] == text[0]) && byDefinition(pattern[1:], text[1:])
+}
+
+func TestMatchesAgreeWithTheDefinition(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	draw := func(letters []rune) []rune {
+		word := make([]rune, random.IntN(6))
+		for i := range word {
+			word[i] = letters[random.IntN(len(letters))]
+		}
+		return word
+	}
+	for range 5000 {
+		pattern, text := draw([]rune("aå.%%_")), draw([]rune("aaå.\n"))
+		matches, err := Compile(string(pattern), NoEscape)
+		if want := byDefinition(pattern, text); err != nil || matches(string(text)) != want {
+			t.Fatalf("%q LIKE %q: want %v (error: %v)", string(text), string(pattern), want, err)
+		}
+	}
+}
+
+func TestEscape(t *testing.T) {
+	matches, err := Compile("5!%!!_", '!')
+	if err != nil || !matches("5%!x") || matches("50!x") {
+		t.Errorf("an escaped sign should stand for itself (error: %v)", err)
+	}
+	if _, err := Compile("a!", '!'); err == nil {
+		t.Error("a pattern that ends in its escape should be refused")
+	}
+}
