@@ -44,7 +44,7 @@ func findLayout(file *charset.File, r format.Request) (layout, error) {
 		s := sample{delimiter: delimiter, starts: []int64{start}}
 		s.err = s.read(file, r.SkipRows)
 		// With nothing to split at, the last candidate stands, so that a comma further down is noticed.
-		if i == 0 || s.score() > best.score() || best.score() == 0 {
+		if i == 0 || s.score() > best.score() || best.score() == 0 && best.err == nil {
 			best = s
 		}
 	}
