@@ -1,0 +1,140 @@
+package buffer
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
+	"github.com/gander-geo/gander/geom/geos"
+)
+
+var origin = geom.Point{X: 400_000, Y: 6_600_000}
+
+// walk takes steps of up to twice least, and turns by about bend at each.
+func walk(r *rand.Rand, vertices int, least, bend float64) geom.WKB {
+	path, heading := []geom.Point{origin}, 7*r.Float64()
+	for i := range vertices - 1 {
+		heading += bend * r.NormFloat64()
+		length := least * (1 + r.Float64())
+		path = append(path, plus(path[i], geom.Point{X: length * math.Cos(heading), Y: length * math.Sin(heading)}))
+	}
+	return geom.AppendLine(nil, geom.XY, geom.Ordinates(path))
+}
+
+func blob(r *rand.Rand) geom.WKB {
+	ring := make([]geom.Point, 3+r.IntN(20))
+	for i := range ring {
+		sin, cos := math.Sincos(2 * math.Pi * float64(i) / float64(len(ring)))
+		radius := 5 + 30*r.Float64()
+		ring[i] = plus(origin, geom.Point{X: radius * cos, Y: radius * sin})
+	}
+	if r.IntN(2) == 0 {
+		slices.Reverse(ring)
+	}
+	return geom.AppendPolygon(nil, append(ring, ring[0]))
+}
+
+func lattice(r *rand.Rand) geom.WKB {
+	path := make([]geom.Point, 3+r.IntN(4))
+	for i := range path {
+		path[i] = geom.Point{X: 10 * float64(r.IntN(5)), Y: 10 * float64(r.IntN(5))}
+	}
+	if r.IntN(2) == 0 {
+		return geom.AppendPolygon(nil, append(path, path[0]))
+	}
+	return geom.AppendLine(nil, geom.XY, geom.Ordinates(path))
+}
+
+// sameRing reports whether two closed rings have the same vertices, from any start.
+func sameRing(a, b []geom.Point) bool {
+	near := func(p, q geom.Point) bool { return p.Distance(q) < 1e-6 }
+	start := slices.IndexFunc(b, func(p geom.Point) bool { return near(p, a[0]) })
+	return start >= 0 && slices.EqualFunc(a, slices.Concat(b[start:], b[1:start+1]), near)
+}
+
+func TestOutlineIsGEOSs(t *testing.T) {
+	c := geos.NewContext()
+	defer c.Close()
+	for name, tt := range map[string]struct {
+		draw  func(*rand.Rand) geom.WKB
+		share float64 // the least that must need no GEOS
+	}{
+		"points":   {func(r *rand.Rand) geom.WKB { return geom.AppendPoint(nil, geom.Point{X: 1e6 * r.Float64(), Y: -5}) }, 1},
+		"roads":    {func(r *rand.Rand) geom.WKB { return walk(r, 12, 20, 0.3) }, 0.98},
+		"straight": {func(r *rand.Rand) geom.WKB { return walk(r, 8, 1, 0.001*float64(r.IntN(3))) }, 0.9},
+		"tracks":   {func(r *rand.Rand) geom.WKB { return walk(r, 2+r.IntN(30), 1, 0.4) }, 0.8},
+		"tangles":  {func(r *rand.Rand) geom.WKB { return walk(r, 2+r.IntN(12), 15, 1.5) }, 0.6},
+		"specks":   {func(r *rand.Rand) geom.WKB { return walk(r, 6, 0.1, 1) }, 0.2},
+		"polygons": {blob, 0.9},
+		"lattice":  {lattice, 0.3},
+	} {
+		const rounds = 1500
+		r, drawn := rand.New(rand.NewPCG(1, 2)), 0
+		var b Builder
+		for range rounds {
+			g, distance, style := tt.draw(r), float64(1+r.IntN(20)), geos.DefaultBuffer()
+			style.Segments = []int{8, 8, 8, 1, 3, 16}[r.IntN(6)]
+			ring := b.outline(g, distance, style)
+			if ring == nil {
+				continue
+			}
+			drawn++
+			want, err := c.Apply(nil, g, func(g geos.Geom) geos.Geom { return g.Buffer(distance, style) })
+			parts := new(geom.Shape).Load(want).Parts
+			if err != nil || len(parts) != 1 || len(parts[0].Paths) != 1 || !sameRing(ring, parts[0].Paths[0].XY) {
+				t.Fatalf("%s by %v in %d segments:\n got %s\nwant %s, %v", geomtest.Text(t, g), distance, style.Segments,
+					geomtest.Text(t, geom.AppendPolygon(nil, ring)), geomtest.Text(t, want), err)
+			}
+		}
+		t.Log(name, drawn)
+		if float64(drawn) < tt.share*rounds {
+			t.Errorf("%s: only %d of %d were drawn in Go", name, drawn, rounds)
+		}
+	}
+}
+
+func TestAwkwardShapesGiveGEOSsAreaAndNoHeights(t *testing.T) {
+	c := geos.NewContext()
+	defer c.Close()
+	var b Builder
+	for _, text := range geomtest.Awkward() {
+		for _, distance := range []float64{-0.25, 0, 2} {
+			g := geomtest.WKT(t, text)
+			got, err := b.Append(c, nil, g, distance, geos.DefaultBuffer())
+			want := c.Read(g).Buffer(distance, geos.DefaultBuffer()).Area()
+			if err != nil || math.Abs(c.Read(got).Area()-want) > 1e-6*want || !g.IsNull() && geom.WKB(got).Layout() != geom.XY {
+				t.Errorf("%s by %v = %s, %v", text, distance, geomtest.Text(t, got), err)
+			}
+		}
+	}
+}
+
+func BenchmarkAppend(b *testing.B) {
+	c := geos.NewContext()
+	defer c.Close()
+	for name, draw := range map[string]func(*rand.Rand) geom.WKB{
+		"roads":    func(r *rand.Rand) geom.WKB { return walk(r, 12, 20, 0.3) },
+		"tracks":   func(r *rand.Rand) geom.WKB { return walk(r, 30, 1, 0.4) },
+		"polygons": blob,
+	} {
+		r, shapes := rand.New(rand.NewPCG(3, 4)), make([]geom.WKB, 5000)
+		for i := range shapes {
+			shapes[i] = draw(r)
+		}
+		var dst []byte
+		b.Run(name, func(b *testing.B) {
+			var builder Builder
+			for i := 0; b.Loop(); i++ {
+				dst, _ = builder.Append(c, dst[:0], shapes[i%len(shapes)], 10, geos.DefaultBuffer())
+			}
+		})
+		b.Run(name+" in GEOS", func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				dst, _ = c.Apply(dst[:0], shapes[i%len(shapes)], func(g geos.Geom) geos.Geom { return g.Buffer(10, geos.DefaultBuffer()) })
+			}
+		})
+	}
+}
