@@ -2,8 +2,8 @@
 //
 // [Builder.Append] draws the round buffer of one point, line or polygon without
 // holes in Go, where its outline is a single ring and no choice along it is a
-// near tie. The ring then has GEOS's vertices, to within rounding, though it may
-// start elsewhere. GEOS does everything else.
+// near tie. The ring is then GEOS's, to within rounding, though it may start
+// elsewhere. GEOS does everything else.
 package buffer
 
 import (

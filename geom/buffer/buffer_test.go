@@ -84,7 +84,11 @@ func TestOutlineIsGEOSs(t *testing.T) {
 			drawn++
 			want, err := c.Apply(nil, g, func(g geos.Geom) geos.Geom { return g.Buffer(distance, style) })
 			parts := new(geom.Shape).Load(want).Parts
-			if err != nil || len(parts) != 1 || len(parts[0].Paths) != 1 || !sameRing(ring, parts[0].Paths[0].XY) {
+			same := err == nil && len(parts) == 1 && len(parts[0].Paths) == 1 && sameRing(ring, parts[0].Paths[0].XY)
+			if !same && name == "lattice" { // where strands all but coincide, rounding adds vertices in line
+				same = c.Read(want).HausdorffDistance(c.Read(geom.AppendPolygon(nil, ring))) < 1e-9
+			}
+			if !same {
 				t.Fatalf("%s by %v in %d segments:\n got %s\nwant %s, %v", geomtest.Text(t, g), distance, style.Segments,
 					geomtest.Text(t, geom.AppendPolygon(nil, ring)), geomtest.Text(t, want), err)
 			}
