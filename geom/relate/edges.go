@@ -1,0 +1,137 @@
+package relate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/index"
+)
+
+// runLength is the most consecutive segments that an index holds as one item.
+const runLength = 8
+
+// Edge is a segment of a [Prepared], which starts at
+// Parts[Part].Paths[Path].XY[Position]. A point is an edge of no length.
+type Edge struct {
+	geom.Segment
+	Part, Path, Position int32
+}
+
+// Edges appends the edges whose boxes meet box, by part, path and position.
+func (p *Prepared) Edges(dst []Edge, box geom.Box) []Edge {
+	first := len(dst)
+	p.VisitEdges(box, func(e Edge) bool {
+		dst = append(dst, e)
+		return true
+	})
+	slices.SortFunc(dst[first:], func(a, b Edge) int {
+		return cmp.Or(int(a.Part-b.Part), int(a.Path-b.Path), int(a.Position-b.Position))
+	})
+	return dst
+}
+
+// VisitEdges is [Prepared.Edges] in no fixed order, until visit returns false.
+// It reports whether it got to the end.
+func (p *Prepared) VisitEdges(box geom.Box, visit func(Edge) bool) bool {
+	if !p.Box.Intersects(box) {
+		return true
+	}
+	if edges := p.edgeIndex(); edges != nil {
+		return edges.tree.Visit(box, func(id int32) bool {
+			r := edges.runs[id]
+			return r.visitEdges(p.pointsOf(r), box, visit)
+		})
+	}
+	return p.eachPath(func(start run, points []geom.Point) bool { return start.visitEdges(points, box, visit) })
+}
+
+// VisitStarts calls visit, in no fixed order and until it returns false, for each
+// point, line and ring whose first vertex lies in box. It reports whether it got
+// to the end. A path that meets no edge of a polygon lies where its start does.
+func (p *Prepared) VisitStarts(box geom.Box, visit func(part, path int32, start geom.Point) bool) bool {
+	if p.paths > runLength {
+		if edges := p.edgeIndex(); edges != nil {
+			return edges.startTree.Visit(box, func(id int32) bool {
+				r := edges.runs[edges.starts[id]]
+				return visit(r.part, r.path, p.pointsOf(r)[0])
+			})
+		}
+	}
+	return p.eachPath(func(start run, points []geom.Point) bool {
+		return !box.Covers(points[0].Box()) || visit(start.part, start.path, points[0])
+	})
+}
+
+// run is where some consecutive segments start.
+type run struct{ part, path, position int32 }
+
+func (p *Prepared) eachPath(visit func(start run, points []geom.Point) bool) bool {
+	for part := range p.Parts {
+		for path, paths := 0, p.Parts[part].Paths; path < len(paths); path++ {
+			if !visit(run{part: int32(part), path: int32(path)}, paths[path].XY) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (p *Prepared) pointsOf(r run) []geom.Point {
+	return runFrom(p.Parts[r.part].Paths[r.path].XY, int(r.position))
+}
+
+func runFrom(path []geom.Point, position int) []geom.Point {
+	return path[position:min(len(path), position+runLength+1)]
+}
+
+// segmentCount and segmentAt treat a lone point as a segment of no length.
+func segmentCount(points []geom.Point) int { return max(len(points)-1, 1) }
+
+func segmentAt(points []geom.Point, i int) geom.Segment {
+	return geom.Segment{A: points[i], B: points[min(i+1, len(points)-1)]}
+}
+
+func (r run) visitEdges(points []geom.Point, box geom.Box, visit func(Edge) bool) bool {
+	for i := range segmentCount(points) {
+		s := segmentAt(points, i)
+		if s.A.X < box.MinX && s.B.X < box.MinX || s.A.X > box.MaxX && s.B.X > box.MaxX ||
+			s.A.Y < box.MinY && s.B.Y < box.MinY || s.A.Y > box.MaxY && s.B.Y > box.MaxY {
+			continue
+		}
+		if !visit(Edge{s, r.part, r.path, r.position + int32(i)}) {
+			return false
+		}
+	}
+	return true
+}
+
+type edgeIndex struct {
+	runs      []run
+	tree      *index.Tree
+	starts    []int32 // the first run of each path
+	startTree *index.Tree
+}
+
+// edgeIndex is nil while a scan is the better way.
+func (p *Prepared) edgeIndex() *edgeIndex {
+	if p.isSmall() || !p.edges.isDue() {
+		return nil
+	}
+	return p.edges.get(p.buildEdgeIndex)
+}
+
+func (p *Prepared) buildEdgeIndex() *edgeIndex {
+	most := p.Vertices/runLength + p.paths
+	edges := &edgeIndex{runs: make([]run, 0, most), starts: make([]int32, 0, p.paths)}
+	boxes, startBoxes := make([]geom.Box, 0, most), make([]geom.Box, 0, p.paths)
+	p.eachPath(func(r run, points []geom.Point) bool {
+		edges.starts, startBoxes = append(edges.starts, int32(len(edges.runs))), append(startBoxes, points[0].Box())
+		for ; int(r.position) < segmentCount(points); r.position += runLength {
+			edges.runs, boxes = append(edges.runs, r), append(boxes, geom.BoundsOf(runFrom(points, int(r.position))))
+		}
+		return true
+	})
+	edges.tree, edges.startTree = index.Build(boxes), index.Build(startBoxes)
+	return edges
+}

@@ -1,0 +1,91 @@
+package relate
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/index"
+)
+
+// Layer is a list of features, indexed. The id of a feature is its position.
+type Layer struct {
+	shapes []geom.WKB
+	tree   *index.Tree
+	// prepared has an entry for each big feature. Small ones cost less to load
+	// again than to keep, and if all are small it is nil.
+	prepared []*Prepared
+	vertices int
+
+	onlyPolygons bool
+	gridOnce     sync.Once
+	grid         *grid
+}
+
+// NewLayer indexes shapes, and keeps the list. They may be NULL or empty.
+func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
+	const span = 1024
+	l, boxes := &Layer{shapes: shapes}, make([]geom.Box, len(shapes))
+	var (
+		anyBig   sync.Once
+		anyOther atomic.Bool
+		vertices atomic.Int64
+	)
+	err := w.ForSpans(len(shapes), min(span, len(shapes)/64+1), func(_ *work.Worker, from, to int) error {
+		p, sum, others := new(Prepared), 0, false
+		for id := from; id < to; id++ {
+			boxes[id] = p.Load(shapes[id]).Box
+			sum, others = sum+p.Vertices, others || p.Vertices > 0 && !p.Is(geom.TypePolygon)
+			if !p.isSmall() {
+				anyBig.Do(func() { l.prepared = make([]*Prepared, len(shapes)) })
+				l.prepared[id], p = p, new(Prepared)
+			}
+		}
+		vertices.Add(int64(sum))
+		anyOther.CompareAndSwap(false, others)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	l.tree, l.vertices, l.onlyPolygons = index.Build(boxes), int(vertices.Load()), !anyOther.Load()
+	return l, nil
+}
+
+// Len is the number of features, those without a shape included.
+func (l *Layer) Len() int { return len(l.shapes) }
+
+// Shape is the geometry of a feature.
+func (l *Layer) Shape(id int32) geom.WKB { return l.shapes[id] }
+
+// Tree holds the boxes of the features that have a shape.
+func (l *Layer) Tree() *index.Tree { return l.tree }
+
+// Prepared is a feature, ready for questions. A big one is the layer's own, with
+// indexes that all share, and must not be loaded again. A small one is loaded
+// into scratch.
+func (l *Layer) Prepared(id int32, scratch *Prepared) *Prepared {
+	if l.prepared != nil && l.prepared[id] != nil {
+		return l.prepared[id]
+	}
+	return scratch.Load(l.shapes[id])
+}
+
+// areas locates points in all the features at once. They must be polygons.
+func (l *Layer) areas() *grid {
+	l.gridOnce.Do(l.buildGrid)
+	return l.grid
+}
+
+func (l *Layer) buildGrid() {
+	b, scratch := newGridBuilder(l.tree.Bounds(), l.vertices), new(Prepared)
+	for id := range l.shapes {
+		p := l.Prepared(int32(id), scratch)
+		b.add(id, &p.Shape)
+		if p == scratch && p.Layout != geom.XY {
+			scratch = new(Prepared) // the grid now points into its copy of x and y
+		}
+	}
+	l.grid = b.finish()
+}

@@ -1,0 +1,128 @@
+package relate
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/index"
+)
+
+// Query is one worker's memory for searching layers; its zero value is ready.
+// The slices that its methods return last until its next search.
+type Query struct {
+	row, feature Prepared
+	ids          []int32
+	hits         []hit
+	neighbors    []index.Neighbor
+	queue        index.Queue
+	ruler        ruler
+	judge        judge
+}
+
+// Condition is what makes a feature match a row.
+type Condition struct {
+	// Predicate is read as "row Predicate feature".
+	Predicate Predicate
+	// Distance, with [Intersects], also matches features that near.
+	Distance float64
+}
+
+// Converse is the same condition, with the row and the feature swapped.
+func (c Condition) Converse() Condition { return Condition{c.Predicate.Converse(), c.Distance} }
+
+// All lists, in order, the features of l that match row. Like [Query.First],
+// it may release the worker's GEOS context.
+func (q *Query) All(w *work.Worker, l *Layer, row geom.WKB, c Condition) ([]int32, error) {
+	return q.match(w, l, row, c, math.MaxInt)
+}
+
+// First is [Query.All] that stops after one feature.
+func (q *Query) First(w *work.Worker, l *Layer, row geom.WKB, c Condition) ([]int32, error) {
+	return q.match(w, l, row, c, 1)
+}
+
+func (q *Query) match(w *work.Worker, l *Layer, row geom.WKB, c Condition, most int) ([]int32, error) {
+	if l.onlyPolygons && c.Distance == 0 {
+		if point, ok := row.AsPoint(); ok && q.matchPoint(l.areas(), point, c.Predicate) {
+			return q.ids[:min(len(q.ids), most)], nil
+		}
+	}
+	q.ids = l.tree.Search(q.ids[:0], q.load(row).Box.Grow(c.Distance*generous))
+	slices.Sort(q.ids)
+	matches := q.ids[:0]
+	for _, id := range q.ids {
+		holds, err := q.matches(w, l, id, c)
+		if err != nil {
+			return nil, err
+		}
+		if holds {
+			if matches = append(matches, id); len(matches) == most {
+				break
+			}
+		}
+	}
+	return matches, nil
+}
+
+func (q *Query) load(row geom.WKB) *Prepared {
+	q.judge.forget(&q.row)
+	return q.row.Load(row)
+}
+
+// matchPoint lists the matches in q.ids, unless the point's cell is so crowded
+// that the features' own indexes are the better way.
+func (q *Query) matchPoint(areas *grid, point geom.Point, predicate Predicate) bool {
+	const crowded = 1024
+	at := areas.find(point)
+	if len(at.list()) > crowded {
+		return false
+	}
+	q.ids, q.hits = q.ids[:0], areas.locate(q.hits[:0], point, at)
+	for _, h := range q.hits {
+		if predicate.ofPointAt(h.location) {
+			q.ids = append(q.ids, h.id)
+		}
+	}
+	return true
+}
+
+func (q *Query) matches(w *work.Worker, l *Layer, id int32, c Condition) (bool, error) {
+	if c.Distance > 0 {
+		return q.distanceTo(l, id, c.Distance, c.Distance) <= c.Distance, nil
+	}
+	if point, ok := l.shapes[id].AsPoint(); ok && q.row.Is(geom.TypePolygon) {
+		return c.Predicate.Converse().ofPointAt(q.row.Locate(point)), nil
+	}
+	feature := l.Prepared(id, &q.feature)
+	if holds, decided := decide(&q.row, c.Predicate, feature); decided {
+		return holds, nil
+	}
+	return q.judge.holds(w.GEOS(), &q.row, c.Predicate, feature)
+}
+
+// Nearest lists the k features of l that are nearest to row, shape to shape, and
+// no farther than limit. They come nearest first, and ties go to the lowest id.
+// Skip, unless nil, says which features to pass over.
+func (q *Query) Nearest(l *Layer, row geom.WKB, k int, limit float64, skip func(id int32) bool) []index.Neighbor {
+	q.neighbors = q.queue.Nearest(q.neighbors[:0], l.tree, q.load(row).Box, k, limit, func(id int32, worst float64) float64 {
+		if skip != nil && skip(id) {
+			return math.NaN()
+		}
+		return q.distanceTo(l, id, 0, worst)
+	})
+	return q.neighbors
+}
+
+// distanceTo is [ruler.distance] from the row to a feature.
+func (q *Query) distanceTo(l *Layer, id int32, enough, limit float64) float64 {
+	point, ok := l.shapes[id].AsPoint()
+	switch {
+	case !ok:
+		return q.ruler.distance(&q.row, l.Prepared(id, &q.feature), enough, limit)
+	case q.row.Vertices == 1:
+		return point.Distance(geom.Point{X: q.row.Box.MinX, Y: q.row.Box.MinY})
+	}
+	return q.ruler.distanceToPoint(point, &q.row, limit)
+}
