@@ -67,6 +67,10 @@ func (c *Country) write(w io.Writer, name string) error {
 		return writeParquet(w, "Polygon", c.parcels())
 	case "misaligned.parquet":
 		return writeParquet(w, "Polygon", c.misaligned())
+	case "forests.parquet":
+		return writeParquet(w, "Polygon", c.patches("forests", 30_000, 100))
+	case "reserves.parquet":
+		return writeParquet(w, "Polygon", c.patches("reserves", 10_000, 150))
 	case "roads.parquet":
 		return writeParquet(w, "LineString", c.roads())
 	case "lit.parquet":

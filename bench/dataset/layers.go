@@ -136,6 +136,24 @@ func (c *Country) misaligned() iter.Seq[plot] {
 	})
 }
 
+type patch struct {
+	ID       int64  `parquet:"id,optional,plain"`
+	Name     string `parquet:"name,optional,dict"`
+	Geometry []byte `parquet:"geometry,optional,plain"`
+}
+
+// patches are ragged discs of 40 vertices, which may overlap.
+func (c *Country) patches(purpose string, atFullSize int, radius float64) iter.Seq[patch] {
+	return rows(c.random(purpose), c.count(atFullSize), func(r *rand.Rand, id int64) patch {
+		centre, size := c.place(r), radius*between(r, 0.4, 1.6)
+		ring := make(orb.Ring, 39, 40)
+		for i := range ring {
+			ring[i] = step(centre, 2*math.Pi*float64(i)/float64(len(ring)), size*between(r, 0.85, 1.15))
+		}
+		return patch{id, placeName(r), polygon(append(ring, ring[0]))}
+	})
+}
+
 type road struct {
 	ID       int64  `parquet:"road_id,optional,plain" json:"road_id"`
 	Name     string `parquet:"road_name,optional,dict" json:"road_name"`
@@ -151,9 +169,10 @@ func (c *Country) roads() iter.Seq[road] {
 	surfaces := []string{"asphalt", "asphalt", "gravel", "cobblestone"}
 	return rows(c.random("roads"), c.count(100_000), func(r *rand.Rand, id int64) road {
 		line, heading := orb.LineString{c.place(r)}, between(r, 0, 2*math.Pi)
+		var turn float64 // under a right angle, so that no road crosses itself
 		for i := range 11 {
-			heading += 0.3 * r.NormFloat64()
-			line = append(line, step(line[i], heading, between(r, 15, 55)))
+			turn = min(1.5, max(-1.5, turn+0.3*r.NormFloat64()))
+			line = append(line, step(line[i], heading+turn, between(r, 15, 55)))
 		}
 		return road{id, placeName(r) + "veien", pick(r, classes), pick(r, surfaces), 30 + 10*r.Int32N(6), wkb.MustMarshal(line), line}
 	})

@@ -6,6 +6,10 @@ pipelines:
     sources:
       - {id: buildings, format: gpkg, uri: buildings.gpkg, layer: buildings, crs: 'EPSG:25833'}
     base: buildings
-    mapping: []
+    mapping:
+      - {to: building_id, from: building_id}
+      - {to: kind, from: kind}
+      - {to: height, from: height}
+      - {to: built, from: built}
     layers:
       - {layer: geopackage, crs: 'EPSG:4326'}
