@@ -1,0 +1,147 @@
+package index
+
+import (
+	"cmp"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/tidwall/rtree"
+)
+
+// randomBoxes lie on a lattice, so that many touch and many distances tie.
+func randomBoxes(random *rand.Rand, n, side int) []Box {
+	boxes := make([]Box, n)
+	for i := range boxes {
+		x, y := float64(random.IntN(side)), float64(random.IntN(side))
+		boxes[i] = Box{x, y, x + float64(random.IntN(4)), y + float64(random.IntN(4))}
+	}
+	return boxes
+}
+
+func eachSample(check func(random *rand.Rand, boxes []Box, tree *Tree)) {
+	random := rand.New(rand.NewPCG(1, 2))
+	odd := []Box{EmptyBox(), {1e300, -1e300, 1e308, 0}, {math.Inf(-1), 5, math.Inf(1), 6}, {math.NaN(), 0, 1, 1}}
+	for _, n := range []int{0, 1, 2, 8, 9, 64, 65, 127, 128, 513, 3000} {
+		for _, side := range []int{1, 60} {
+			boxes := randomBoxes(random, n, side)
+			check(random, boxes, Build(boxes))
+			boxes = slices.Insert(boxes, n/2, odd...)
+			check(random, boxes, Build(boxes))
+		}
+	}
+}
+
+func TestSearchAgreesWithAScan(t *testing.T) {
+	eachSample(func(random *rand.Rand, boxes []Box, tree *Tree) {
+		for _, query := range append(randomBoxes(random, 40, 60), EmptyBox(), tree.Bounds()) {
+			want := []int32{-1}
+			for id, box := range boxes {
+				if !query.IsEmpty() && box.Intersects(query) {
+					want = append(want, int32(id))
+				}
+			}
+			got := tree.Search([]int32{-1}, query)
+			if slices.Sort(got); !slices.Equal(got, want) {
+				t.Fatalf("of %d boxes, %v meets %v, want %v", len(boxes), query, got, want)
+			}
+			if finished := tree.Visit(query, func(int32) bool { return false }); finished != (len(want) == 1) {
+				t.Fatalf("Visit finished = %v with %d hits", finished, len(want)-1)
+			}
+		}
+	})
+}
+
+func TestNearestAgreesWithASort(t *testing.T) {
+	var queue Queue
+	eachSample(func(random *rand.Rand, boxes []Box, tree *Tree) {
+		for _, from := range randomBoxes(random, 20, 70) {
+			k, limit := 1+random.IntN(3)*random.IntN(20), []float64{0, 5, math.Inf(1)}[random.IntN(3)]
+			measure := func(id int32, _ float64) float64 {
+				if id%7 == 3 {
+					return math.NaN()
+				}
+				return from.Distance(boxes[id]) + float64(id%2)
+			}
+			var want []Neighbor
+			for id, box := range boxes {
+				if distance := measure(int32(id), 0); !box.IsEmpty() && distance <= limit {
+					want = append(want, Neighbor{int32(id), distance})
+				}
+			}
+			slices.SortStableFunc(want, func(a, b Neighbor) int { return cmp.Compare(a.Distance, b.Distance) })
+			want = want[:min(k, len(want))]
+			if got := queue.Nearest(nil, tree, from, k, limit, measure); !slices.Equal(got, want) {
+				t.Fatalf("of %d boxes, the %d nearest to %v are %v, want %v", len(boxes), k, from, got, want)
+			}
+		}
+	})
+}
+
+func TestHilbertOrderStepsBetweenNeighbours(t *testing.T) {
+	const side = 64
+	for _, stray := range []Box{EmptyBox(), {1e30, 1e30, 1e30, 1e30}} {
+		boxes := []Box{stray}
+		for i := range side * side {
+			boxes = append(boxes, EmptyBox().Extend(float64(i%side), float64(i/side)))
+		}
+		order := slices.DeleteFunc(HilbertOrder(boxes), func(id int32) bool { return id == 0 })
+		if len(order) != side*side {
+			t.Fatalf("ordered %d boxes, want %d", len(order), side*side)
+		}
+		for i := 1; i < len(order); i++ {
+			if a, b := boxes[order[i-1]], boxes[order[i]]; a.Distance(b) != 1 {
+				t.Fatalf("with a stray at %v, the curve jumps from %v to %v", stray, a, b)
+			}
+		}
+	}
+}
+
+func BenchmarkAgainstTidwall(b *testing.B) {
+	const n = 1 << 20
+	random := rand.New(rand.NewPCG(3, 4))
+	boxes, queries := randomBoxes(random, n, 5000), randomBoxes(random, n, 5000)
+	corners := func(box Box) (low, high [2]float64) {
+		return [2]float64{box.MinX, box.MinY}, [2]float64{box.MaxX, box.MaxY}
+	}
+	buildPeer := func() *rtree.RTreeG[int32] {
+		var peer rtree.RTreeG[int32]
+		for id, box := range boxes {
+			low, high := corners(box)
+			peer.Insert(low, high, int32(id))
+		}
+		return &peer
+	}
+	tree, peer := Build(boxes), buildPeer()
+	var (
+		ids     []int32
+		queue   Queue
+		nearest []Neighbor
+	)
+	run := func(name string, call func(query Box)) {
+		b.Run(name, func(b *testing.B) {
+			for i := 0; b.Loop(); i++ {
+				call(queries[i%n])
+			}
+		})
+	}
+	run("build/index", func(Box) { Build(boxes) })
+	run("build/tidwall", func(Box) { buildPeer() })
+	run("search/index", func(query Box) { ids = tree.Search(ids[:0], query) })
+	run("search/tidwall", func(query Box) {
+		low, high := corners(query)
+		ids = ids[:0]
+		peer.Search(low, high, func(_, _ [2]float64, id int32) bool {
+			ids = append(ids, id)
+			return true
+		})
+	})
+	run("nearest/index", func(query Box) {
+		nearest = queue.Nearest(nearest[:0], tree, query, 1, math.Inf(1), func(id int32, _ float64) float64 { return query.Distance(boxes[id]) })
+	})
+	run("nearest/tidwall", func(query Box) {
+		low, high := corners(query)
+		peer.Nearby(rtree.BoxDist[float64, int32](low, high, nil), func(_, _ [2]float64, _ int32, _ float64) bool { return false })
+	})
+}
