@@ -1,0 +1,148 @@
+package parquet
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/format"
+)
+
+// geoKey is the key of GeoParquet's metadata in the footer.
+const geoKey = "geo"
+
+// geoMetadata is the JSON under geoKey.
+type geoMetadata struct {
+	Version       string               `json:"version"`
+	PrimaryColumn string               `json:"primary_column"`
+	Columns       map[string]geoColumn `json:"columns"`
+}
+
+type geoColumn struct {
+	Encoding      string          `json:"encoding"`
+	GeometryTypes any             `json:"geometry_types"`
+	CRS           json.RawMessage `json:"crs"`
+	BBox          any             `json:"bbox,omitempty"`
+	Covering      struct {
+		BBox map[string][]string `json:"bbox"`
+	} `json:"covering,omitzero"`
+}
+
+// boxSides are the members of a covering column.
+func boxSides() [4]string { return [4]string{"xmin", "ymin", "xmax", "ymax"} }
+
+// geoWriter describes the geometry column of a file.
+type geoWriter struct {
+	column   int
+	name     string
+	covering string // the name of the column of boxes
+	crs      json.RawMessage
+	extent   extent
+}
+
+// extent says where some geometries lie, and of what sorts they are.
+type extent struct {
+	box   geom.Box
+	types [geom.XYZM + 1]uint8 // by layout, a bit for each type
+}
+
+func (e *extent) add(o extent) {
+	e.box = e.box.Union(o.box)
+	for layout, types := range o.types {
+		e.types[layout] |= types
+	}
+}
+
+// newGeoWriter is nil for a layer without geometry.
+func newGeoWriter(l format.Layer) (g *geoWriter, err error) {
+	column := l.Schema.Geometry()
+	if column < 0 {
+		return nil, nil
+	}
+	g = &geoWriter{column: column, name: l.Schema.Fields[column].Name, covering: l.Schema.FreeName("bbox")}
+	g.extent.box = geom.EmptyBox()
+	if l.CRS != nil {
+		g.crs = json.RawMessage(l.CRS.PROJJSON())
+	}
+	return g, nil
+}
+
+func (g *geoWriter) coveringField() table.Field {
+	var sides []table.Field
+	for _, name := range boxSides() {
+		sides = append(sides, table.Field{Name: name, Type: table.Float32.Type()})
+	}
+	return table.Field{Name: g.covering, Type: table.StructOf(sides...)}
+}
+
+// cover adds the covering column to a batch. An empty geometry's box is NaN.
+func (g *geoWriter) cover(b *table.Batch) (*table.Batch, extent) {
+	shapes, n := b.Columns[g.column], b.Len
+	found := extent{box: geom.EmptyBox()}
+	sides := make([]float32, 4*n)
+	for row := range n {
+		shape := shapes.Geometry(row)
+		if shape.IsNull() {
+			continue
+		}
+		found.types[shape.Layout()] |= 1 << shape.Type()
+		var box geom.Box
+		if p, ok := shape.AsPoint(); ok {
+			box = p.Box()
+		} else if box = shape.Bounds(); box.IsEmpty() {
+			box = geom.Point{X: math.NaN(), Y: math.NaN()}.Box()
+		}
+		found.box = found.box.Union(box)
+		sides[row], sides[n+row] = -roundUp(-box.MinX), -roundUp(-box.MinY)
+		sides[2*n+row], sides[3*n+row] = roundUp(box.MaxX), roundUp(box.MaxY)
+	}
+	covering := &table.Column{Type: g.coveringField().Type, Len: n, Nulls: shapes.Nulls}
+	for side := range slices.Chunk(sides, n) {
+		covering.Children = append(covering.Children, table.FromValues(table.Float32.Type(), side, nil))
+	}
+	return b.Append(covering), found
+}
+
+// roundUp is the least float32 that is not below x. It steps without a branch,
+// since the processor could not predict one.
+func roundUp(x float64) float32 {
+	near := float32(x)
+	bits := math.Float32bits(near)
+	step := uint32(int32(bits)>>31 | 1)
+	if !(float64(near) < x) {
+		step = 0
+	}
+	return math.Float32frombits(bits + step)
+}
+
+func (g *geoWriter) metadata() ([]byte, error) {
+	column := geoColumn{Encoding: "WKB", GeometryTypes: g.extent.typeNames(), CRS: g.crs}
+	// JSON has no infinity.
+	if box := g.extent.box; !box.IsEmpty() && box.MaxX-box.MinX+box.MaxY-box.MinY <= math.MaxFloat64 {
+		column.BBox = []float64{box.MinX, box.MinY, box.MaxX, box.MaxY}
+	}
+	column.Covering.BBox = map[string][]string{}
+	for _, side := range boxSides() {
+		column.Covering.BBox[side] = []string{g.covering, side}
+	}
+	return json.Marshal(geoMetadata{Version: "1.1.0", PrimaryColumn: g.name, Columns: map[string]geoColumn{g.name: column}})
+}
+
+// typeNames lists the types found. GeoParquet 1.1 has no names for types with
+// M, so with any of those it is the empty list, which means "not known".
+func (e *extent) typeNames() []string {
+	names := []string{}
+	if e.types[geom.XYM]|e.types[geom.XYZM] != 0 {
+		return names
+	}
+	for layout, suffix := range []string{geom.XY: "", geom.XYZ: " Z"} {
+		for i, name := range []string{"Point", "LineString", "Polygon", "MultiPoint", "MultiLineString", "MultiPolygon", "GeometryCollection"} {
+			if e.types[layout]&(1<<(i+1)) != 0 {
+				names = append(names, name+suffix)
+			}
+		}
+	}
+	return names
+}

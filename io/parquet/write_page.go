@@ -1,0 +1,232 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/parquet-go/parquet-go/encoding/delta"
+	"github.com/parquet-go/parquet-go/encoding/rle"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	pq "github.com/parquet-go/parquet-go/format"
+
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+// outPage is one leaf's share of a batch.
+type outPage struct {
+	entries int
+	levels  []byte
+	values  *table.Column // as stored, without NULLs
+	bounds  bounds
+
+	// Values that repeat are left as codes for the distinct ones, since their
+	// row group's dictionary is not known yet. Others are sealed at once.
+	distinct *table.Column
+	codes    []int32
+	sealed   sealedPage
+}
+
+// sealedPage is a page as it lies in the file.
+type sealedPage struct {
+	bytes    []byte
+	unpacked int // its size without compression
+	encoding pq.Encoding
+}
+
+// encoder is the scratch memory for making pages.
+type encoder struct {
+	compressor
+	seen                dictionary
+	body, coded, packed []byte
+}
+
+// pages encodes a batch as a page for each leaf.
+func (e *encoder) pages(chunks []*chunkWriter, b *table.Batch) ([]*outPage, error) {
+	pages := make([]*outPage, 0, len(chunks))
+	var err error
+	for _, c := range b.Columns {
+		shred(c, entries{}, func(at entries, values *table.Column) {
+			if err == nil {
+				page := &outPage{}
+				err = e.fill(page, chunks[len(pages)].leaf, at, values)
+				pages = append(pages, page)
+			}
+		})
+	}
+	return pages, err
+}
+
+func (e *encoder) fill(p *outPage, leaf *outLeaf, at entries, values *table.Column) (err error) {
+	p.entries, p.values = max(values.Len, len(at.rows)), stored(values, leaf.physical)
+	if leaf.maxRep > 0 {
+		if p.levels, err = e.appendLevels(p.levels, at.rep, leaf.maxRep, p.entries); err != nil {
+			return err
+		}
+	}
+	if p.levels, err = e.appendLevels(p.levels, at.def, leaf.maxDef, p.entries); err != nil {
+		return err
+	}
+	if leaf.physical == pq.ByteArray && leaf.kind != table.Geometry {
+		if p.distinct, p.codes = e.seen.encode(p.values); p.distinct != nil {
+			p.bounds = boundsOf(p.distinct, leaf)
+			return nil
+		}
+	}
+	p.bounds = boundsOf(p.values, leaf)
+	return e.sealValues(p, leaf)
+}
+
+// appendLevels writes count levels, which are all the highest if levels is nil.
+func (e *encoder) appendLevels(dst, levels []uint8, highest uint8, count int) (_ []byte, err error) {
+	if levels == nil {
+		e.coded = append(binary.AppendUvarint(e.coded[:0], uint64(count)<<1), highest)
+	} else {
+		e.coded, err = (&rle.Encoding{BitWidth: bits.Len8(highest)}).EncodeLevels(e.coded, levels)
+	}
+	return append(binary.LittleEndian.AppendUint32(dst, uint32(len(e.coded))), e.coded...), err
+}
+
+// sealValues makes a page that needs no dictionary.
+func (e *encoder) sealValues(p *outPage, leaf *outLeaf) (err error) {
+	encoding := pq.Plain
+	e.body, e.coded = append(e.body[:0], p.levels...), e.coded[:0]
+	switch {
+	case p.values.Len == 0:
+	case leaf.physical == pq.Int32:
+		encoding = pq.DeltaBinaryPacked
+		e.coded, err = new(delta.BinaryPackedEncoding).EncodeInt32(e.coded, table.Values[int32](p.values))
+	case leaf.physical == pq.Int64:
+		encoding = pq.DeltaBinaryPacked
+		e.coded, err = new(delta.BinaryPackedEncoding).EncodeInt64(e.coded, table.Values[int64](p.values))
+	default:
+		e.body = appendPlain(e.body, p.values)
+	}
+	if err != nil {
+		return err
+	}
+	e.body = append(e.body, e.coded...)
+	p.sealed, err = e.seal(p.header(encoding), leaf)
+	return err
+}
+
+// sealCodes makes a page of codes for its row group's dictionary.
+func (e *encoder) sealCodes(p *outPage, leaf *outLeaf) (err error) {
+	if e.coded, err = new(rle.DictionaryEncoding).EncodeInt32(e.coded, p.codes); err != nil {
+		return err
+	}
+	e.body = append(append(e.body[:0], p.levels...), e.coded...)
+	p.sealed, err = e.seal(p.header(pq.RLEDictionary), leaf)
+	return err
+}
+
+func (e *encoder) sealDictionary(values *table.Column, leaf *outLeaf) (sealedPage, error) {
+	e.body = appendPlain(e.body[:0], values)
+	return e.seal(pq.PageHeader{Type: pq.DictionaryPage,
+		DictionaryPageHeader: thrift.New(pq.DictionaryPageHeader{NumValues: int32(values.Len)})}, leaf)
+}
+
+func (p *outPage) header(encoding pq.Encoding) pq.PageHeader {
+	return pq.PageHeader{Type: pq.DataPage, DataPageHeader: thrift.New(pq.DataPageHeader{
+		NumValues: int32(p.entries), Encoding: encoding, DefinitionLevelEncoding: pq.RLE, RepetitionLevelEncoding: pq.RLE,
+		Statistics: pq.Statistics{NullCount: int64(p.entries - p.values.Len)},
+	})}
+}
+
+// seal compresses the body, and puts the header in front of it.
+func (e *encoder) seal(header pq.PageHeader, leaf *outLeaf) (_ sealedPage, err error) {
+	if e.packed, err = e.compress(e.packed[:0], e.body); err != nil {
+		return sealedPage{}, err
+	}
+	if max(len(e.body), len(e.packed)) > math.MaxInt32 {
+		return sealedPage{}, diag.Errorf("column %q has a value of 2 GB or more, which Parquet cannot hold", leaf.path[0])
+	}
+	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.body)), int32(len(e.packed))
+	header.CRC = int32(crc32.ChecksumIEEE(e.packed))
+	head, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
+	return sealedPage{append(head, e.packed...), len(head) + len(e.body), header.DataPageHeader.V.Encoding}, err
+}
+
+// stored converts values without NULLs to the layout of their physical type.
+// Fixed-length byte arrays are only Data and Len.
+func stored(c *table.Column, physical pq.Type) *table.Column {
+	switch c.Type.Kind {
+	case table.Int8:
+		return convert[int8, int32](c, table.Int32)
+	case table.Int16:
+		return convert[int16, int32](c, table.Int32)
+	case table.Uint8:
+		return convert[uint8, int32](c, table.Int32)
+	case table.Uint16:
+		return convert[uint16, int32](c, table.Int32)
+	case table.Interval:
+		parts := make([][3]uint32, c.Len)
+		for i, span := range table.Values[table.Span](c) {
+			parts[i], _ = intervalParts(span)
+		}
+		return &table.Column{Len: c.Len, Data: view[byte](parts)}
+	case table.Int128, table.Decimal:
+		return storedWide(table.Values[table.Wide](c), physical)
+	}
+	return c
+}
+
+func storedWide(values []table.Wide, physical pq.Type) *table.Column {
+	if physical == pq.FixedLenByteArray {
+		data := make([]byte, 0, wideSize*len(values))
+		for _, n := range values {
+			data = binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(data, uint64(n.HighBits())), n.LowBits())
+		}
+		return &table.Column{Len: len(values), Data: data}
+	}
+	low := make([]int64, len(values))
+	for i, n := range values {
+		low[i] = int64(n.LowBits())
+	}
+	c := table.FromValues(table.Int64.Type(), low, nil)
+	if physical == pq.Int32 {
+		return convert[int64, int32](c, table.Int32)
+	}
+	return c
+}
+
+type integer interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
+}
+
+// convert changes the size of integers that have no NULLs.
+func convert[From, To integer](c *table.Column, kind table.Kind) *table.Column {
+	out := make([]To, c.Len)
+	for i, value := range table.Values[From](c) {
+		out[i] = To(value)
+	}
+	return table.FromValues(kind.Type(), out, nil)
+}
+
+// appendPlain writes stored values in the PLAIN encoding.
+func appendPlain(dst []byte, c *table.Column) []byte {
+	switch kind := c.Type.Kind; {
+	case kind.IsBytes():
+		at, size := len(dst), 4*c.Len+c.Offsets[c.Len]-c.Offsets[0]
+		dst = slices.Grow(dst, size)[:at+size]
+		for i := range c.Len {
+			value := c.Data[c.Offsets[i]:c.Offsets[i+1]]
+			binary.LittleEndian.PutUint32(dst[at:], uint32(len(value)))
+			at += 4 + copy(dst[at+4:], value)
+		}
+		return dst
+	case kind == table.Bool:
+		at := len(dst)
+		dst = append(dst, make([]byte, (c.Len+7)/8)...)
+		for i, value := range c.Data[:c.Len] {
+			dst[at+i>>3] |= value << (i & 7)
+		}
+		return dst
+	case kind.Width() > 0:
+		return append(dst, c.Data[:c.Len*kind.Width()]...)
+	}
+	return append(dst, c.Data...)
+}

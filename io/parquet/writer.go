@@ -1,0 +1,223 @@
+package parquet
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"os"
+
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	pq "github.com/parquet-go/parquet-go/format"
+
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/format"
+)
+
+const (
+	// A row group ends once it has this many rows, or bytes as stored.
+	groupRows  = 120 << 10
+	groupBytes = 32 << 20
+	// A batch below both of these sizes waits for others to share its pages.
+	smallRows  = 1 << 10
+	smallBytes = 64 << 10
+)
+
+// sink is a file, which holds one layer.
+type sink struct {
+	file     *os.File
+	metadata []byte
+}
+
+func create(_ *work.Worker, t format.Target) (format.Sink, error) {
+	file, err := os.Create(t.Path)
+	if err != nil {
+		return nil, err
+	}
+	return &sink{file: file, metadata: t.Metadata}, nil
+}
+
+func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error) {
+	w := &writer{out: bufio.NewWriterSize(s.file, 64<<10), schema: l.Schema}
+	w.footer = pq.FileMetaData{Version: 2, CreatedBy: "gander"}
+	if s.metadata != nil {
+		w.footer.KeyValueMetadata = append(w.footer.KeyValueMetadata, pq.KeyValue{Key: "gander", Value: string(s.metadata)})
+	}
+	var err error
+	if w.geo, err = newGeoWriter(l); err != nil {
+		return nil, err
+	}
+	if w.geo != nil {
+		w.schema = w.schema.Append(w.geo.coveringField())
+	}
+	var leaves []*outLeaf
+	if w.footer.Schema, leaves, err = describe(w.schema); err != nil {
+		return nil, err
+	}
+	for _, leaf := range leaves {
+		leaf.covering = w.geo != nil && leaf.path[0] == w.geo.covering
+		w.chunks = append(w.chunks, &chunkWriter{leaf: leaf})
+		w.footer.ColumnOrders = append(w.footer.ColumnOrders, pq.ColumnOrder{Value: &pq.TypeDefinedOrder{}})
+	}
+	w.emit([]byte(magic))
+	return w, nil
+}
+
+func (s *sink) Finish(*work.Worker) error { return s.file.Close() }
+
+func (s *sink) Close() error {
+	if err := s.file.Close(); !errors.Is(err, os.ErrClosed) {
+		return err
+	}
+	return nil
+}
+
+// writer writes a layer. Encode reads only what never changes.
+type writer struct {
+	schema   table.Schema // with the covering column
+	geo      *geoWriter   // nil for a plain table
+	chunks   []*chunkWriter
+	encoders work.Local[encoder]
+
+	inOrder encoder
+	small   []*table.Batch
+	waiting table.Limits // the size of small
+	rows    int          // in the open row group
+	footer  pq.FileMetaData
+	out     *bufio.Writer
+	offset  int64
+}
+
+func (w *writer) Encode(worker *work.Worker, b *table.Batch) (func() error, error) {
+	if err := checkStorable(w.schema, b); err != nil {
+		return nil, err
+	}
+	small := isSmall(table.Limits{Rows: b.Len, Bytes: b.Size()})
+	if small {
+		b = detach(b)
+	}
+	var found extent
+	if w.geo != nil {
+		b, found = w.geo.cover(b)
+	}
+	var pages []*outPage
+	if !small {
+		var err error
+		if pages, err = w.encoders.Get(worker).pages(w.chunks, b); err != nil {
+			return nil, err
+		}
+	}
+	return func() error {
+		if w.geo != nil {
+			w.geo.extent.add(found)
+		}
+		if small {
+			return w.hold(b)
+		}
+		if err := w.flushSmall(); err != nil {
+			return err
+		}
+		return w.gather(pages, b.Len)
+	}, nil
+}
+
+func isSmall(size table.Limits) bool { return size.Rows < smallRows && size.Bytes < smallBytes }
+
+// detach copies a batch, so that holding it does not hold all that it is a slice of.
+func detach(b *table.Batch) *table.Batch {
+	columns := make([]*table.Column, len(b.Columns))
+	for i, c := range b.Columns {
+		columns[i] = table.NewColumn(c.Type, c.Len)
+		columns[i].AppendRows(c, 0, c.Len)
+	}
+	return b.WithColumns(columns...)
+}
+
+func (w *writer) hold(b *table.Batch) error {
+	w.small = append(w.small, b)
+	w.waiting.Rows += b.Len
+	w.waiting.Bytes += b.Size()
+	if isSmall(w.waiting) {
+		return nil
+	}
+	return w.flushSmall()
+}
+
+func (w *writer) flushSmall() error {
+	if len(w.small) == 0 {
+		return nil
+	}
+	b := table.Concat(w.schema, w.small)
+	w.small, w.waiting = nil, table.Limits{}
+	pages, err := w.inOrder.pages(w.chunks, b)
+	if err != nil {
+		return err
+	}
+	return w.gather(pages, b.Len)
+}
+
+// gather adds a page of each leaf to the open row group.
+func (w *writer) gather(pages []*outPage, rows int) error {
+	size := 0
+	for i, chunk := range w.chunks {
+		if err := chunk.add(&w.inOrder, pages[i]); err != nil {
+			return err
+		}
+		size += chunk.size()
+	}
+	if w.rows += rows; w.rows < groupRows && size < groupBytes {
+		return nil
+	}
+	return w.endGroup()
+}
+
+func (w *writer) endGroup() error {
+	if w.rows == 0 {
+		return nil
+	}
+	group := pq.RowGroup{NumRows: int64(w.rows), FileOffset: w.offset, Ordinal: int16(len(w.footer.RowGroups))}
+	for _, chunk := range w.chunks {
+		meta, pages, err := chunk.end(&w.inOrder, w.offset)
+		if err != nil {
+			return err
+		}
+		for _, page := range pages {
+			w.emit(page)
+		}
+		group.Columns = append(group.Columns, pq.ColumnChunk{MetaData: meta})
+		group.TotalByteSize += meta.TotalUncompressedSize
+		group.TotalCompressedSize += meta.TotalCompressedSize
+	}
+	w.footer.RowGroups = append(w.footer.RowGroups, group)
+	w.footer.NumRows += group.NumRows
+	w.rows = 0
+	return w.out.Flush()
+}
+
+// emit leaves any error for the next Flush to report.
+func (w *writer) emit(data []byte) {
+	_, _ = w.out.Write(data)
+	w.offset += int64(len(data))
+}
+
+func (w *writer) Finish(*work.Worker) error {
+	if err := w.flushSmall(); err != nil {
+		return err
+	}
+	if err := w.endGroup(); err != nil {
+		return err
+	}
+	if w.geo != nil {
+		geo, err := w.geo.metadata()
+		if err != nil {
+			return err
+		}
+		w.footer.KeyValueMetadata = append(w.footer.KeyValueMetadata, pq.KeyValue{Key: geoKey, Value: string(geo)})
+	}
+	footer, err := thrift.Marshal(new(thrift.CompactProtocol), &w.footer)
+	if err != nil {
+		return err
+	}
+	w.emit(append(binary.LittleEndian.AppendUint32(footer, uint32(len(footer))), magic...))
+	return w.out.Flush()
+}
