@@ -29,6 +29,7 @@ func Format() format.Format {
 		Suffixes:  []string{".parquet", ".geoparquet"},
 		Keys:      []string{"x_field", "y_field", "geom_field"},
 		Recognize: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
+		Open:      open,
 		Create:    create,
 	}
 }

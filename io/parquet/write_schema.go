@@ -99,7 +99,7 @@ func annotate(e *pq.SchemaElement, t table.Type) {
 		if t.Kind == table.Uint64 {
 			physical = pq.Int64
 		}
-		set(physical, &pq.IntType{BitWidth: int8(8 * t.Kind.Width()), IsSigned: t.Kind < table.Uint8},
+		set(physical, integerType(t.Kind),
 			deprecated.Uint8+deprecated.ConvertedType(slices.Index(convertedIntegers(), t.Kind)))
 	case table.Int32:
 		set(pq.Int32, nil, none)
