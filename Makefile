@@ -1,0 +1,44 @@
+# Every target does its own set-up, inside .deps/. To run go by hand, first
+# `make libraries` and `. .deps/env`.
+
+# $(CONDA) is micromamba, mamba or conda, fetched if need be.
+CONDA := .make/conda
+CONDA_CREATE := $(CONDA) create --yes --quiet --override-channels --channel conda-forge --prefix
+WITH_LIBRARIES := . .deps/env &&
+GO := $(WITH_LIBRARIES) go
+
+LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0
+# Named after the versions, so that changing one installs it.
+LINT := .deps/lint-$(firstword $(shell echo $(LINTERS) | cksum))
+PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*' -not -path './out/*' -not -path '*/node_modules/*')
+
+.PHONY: build test demo lint libraries clean
+
+build: libraries
+	$(GO) build -o bin/gander ./cmd/gander
+
+test: libraries
+	$(GO) test ./...
+
+demo: build
+	bin/gander tutorial out/demo --force
+	bin/gander run -C out/demo tutorial.yaml
+
+lint: libraries $(LINT)/installed
+	$(WITH_LIBRARIES) $(LINT)/bin/golangci-lint run
+	$(GO) vet ./...
+ifneq ($(PYTHON_FILES),)
+	$(LINT)/bin/ruff check --no-cache $(PYTHON_FILES)
+	$(LINT)/bin/mypy --cache-dir .deps/mypy --disallow-untyped-defs --ignore-missing-imports $(PYTHON_FILES)
+endif
+
+libraries:
+	@.make/libraries
+
+$(LINT)/installed:
+	rm -rf $(LINT)
+	$(CONDA_CREATE) "$(CURDIR)/$(LINT)" $(LINTERS)
+	touch $@
+
+clean:
+	rm -rf bin dist out .deps
