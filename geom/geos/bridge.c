@@ -81,13 +81,15 @@ static GEOSGeometry *take_geometry(reader *r) {
 	}
 	GEOSGeometry **parts = calloc((size_t)n + 1, sizeof *parts), *g = NULL;
 	if (!parts) return NULL;
-	uint32_t made = 0;
-	for (; made < n; made++) {
-		parts[made] = type == WKB_POLYGON ? take_ring(r, take_count(r)) : take_geometry(r);
-		if (!parts[made]) break;
+	uint32_t made = 0, i = 0;
+	for (; i < n; i++) {
+		uint32_t vertices = type == WKB_POLYGON ? take_count(r) : 1;
+		if (i > 0 && vertices == 0) continue; // GEOS crashes on an empty hole
+		if (!(parts[made] = type == WKB_POLYGON ? take_ring(r, vertices) : take_geometry(r))) break;
+		made++;
 	}
-	if (made < n) gander_destroy(r->h, parts, made);
-	else if (type == WKB_POLYGON) g = GEOSGeom_createPolygon_r(r->h, parts[0], parts + 1, n - 1);
+	if (i < n) gander_destroy(r->h, parts, made);
+	else if (type == WKB_POLYGON) g = GEOSGeom_createPolygon_r(r->h, parts[0], parts + 1, made - 1);
 	else g = GEOSGeom_createCollection_r(r->h, type, parts, n); // WKB and GEOS number these alike
 	free(parts);
 	return g;
@@ -152,4 +154,34 @@ static int put_geometry(writer *w, const GEOSGeometry *g) {
 size_t gander_write(GEOSContextHandle_t h, const GEOSGeometry *g, uint8_t *out, size_t room) {
 	writer w = {h, out, 0, room, GEOSHasZ_r(h, g) == 1, GEOSHasM_r(h, g) == 1};
 	return put_geometry(&w, g) ? w.size : 0;
+}
+
+static int has_members(GEOSContextHandle_t h, const GEOSGeometry *g) {
+	int id = GEOSGeomTypeId_r(h, g);
+	return id >= GEOS_MULTIPOINT && id <= GEOS_GEOMETRYCOLLECTION;
+}
+
+int gander_has_empty_member(GEOSContextHandle_t h, const GEOSGeometry *g) {
+	for (int i = has_members(h, g) ? GEOSGetNumGeometries_r(h, g) : 0; i-- > 0;) {
+		const GEOSGeometry *member = GEOSGetGeometryN_r(h, g, i);
+		if (GEOSisEmpty_r(h, member) || gander_has_empty_member(h, member)) return 1;
+	}
+	return 0;
+}
+
+GEOSGeometry *gander_without_empty_members(GEOSContextHandle_t h, const GEOSGeometry *g) {
+	if (!has_members(h, g)) return GEOSGeom_clone_r(h, g);
+	int n = GEOSGetNumGeometries_r(h, g), made = 0, i = 0;
+	GEOSGeometry **members = calloc((size_t)n + 1, sizeof *members), *copy = NULL;
+	if (!members) return NULL;
+	for (; i < n; i++) {
+		const GEOSGeometry *member = GEOSGetGeometryN_r(h, g, i);
+		if (GEOSisEmpty_r(h, member)) continue;
+		if (!(members[made] = gander_without_empty_members(h, member))) break;
+		made++;
+	}
+	if (i < n) gander_destroy(h, members, made);
+	else copy = GEOSGeom_createCollection_r(h, GEOSGeomTypeId_r(h, g), members, made);
+	free(members);
+	return copy;
 }

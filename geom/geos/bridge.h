@@ -25,3 +25,8 @@ GEOSGeometry *gander_read(GEOSContextHandle_t h, const uint8_t *wkb);
 // gander_write returns the size of g as WKB, or 0 if it has no such form.
 // The bytes in out are complete only if that size is within room.
 size_t gander_write(GEOSContextHandle_t h, const GEOSGeometry *g, uint8_t *out, size_t room);
+
+int gander_has_empty_member(GEOSContextHandle_t h, const GEOSGeometry *g);
+
+// gander_without_empty_members copies g, but for its empty members at any depth.
+GEOSGeometry *gander_without_empty_members(GEOSContextHandle_t h, const GEOSGeometry *g);

@@ -26,7 +26,6 @@ var ErrInterrupted = errors.New("geometry operation interrupted")
 type (
 	handle   = C.GEOSContextHandle_t
 	geometry = *C.GEOSGeometry
-	prepared = *C.GEOSPreparedGeometry
 )
 
 // Version is the version of the GEOS library in use, such as "3.14.1".
@@ -43,9 +42,9 @@ type Context struct {
 	err   error
 
 	arena         []geometry
-	preparedArena []prepared
+	preparedArena []preparedForm
 	// A prepared geometry points into its source, so the two are kept together.
-	kept map[geometry][]prepared
+	kept map[geometry][]preparedForm
 
 	closing sync.Mutex // keeps Interrupt from writing to a freed state
 }
@@ -54,7 +53,7 @@ type Context struct {
 func NewContext() *Context {
 	state := (*C.gander_state)(C.malloc(C.sizeof_gander_state))
 	*state = C.gander_state{}
-	return &Context{h: C.gander_open(state), state: state, kept: map[geometry][]prepared{}}
+	return &Context{h: C.gander_open(state), state: state, kept: map[geometry][]preparedForm{}}
 }
 
 // Close frees the context and all its geometries, kept ones included.
@@ -65,7 +64,7 @@ func (c *Context) Close() {
 	}
 	c.freeArena()
 	for p := range c.kept {
-		Geom{c, p}.Destroy()
+		Geom{c: c, p: p}.Destroy()
 	}
 	c.closing.Lock()
 	defer c.closing.Unlock()
@@ -117,8 +116,8 @@ func (c *Context) Apply(dst []byte, g geom.WKB, change func(Geom) Geom) ([]byte,
 }
 
 func (c *Context) freeArena() {
-	for _, p := range c.preparedArena {
-		C.GEOSPreparedGeom_destroy_r(c.h, p)
+	for _, form := range c.preparedArena {
+		form.free(c.h)
 	}
 	if len(c.arena) > 0 {
 		C.gander_destroy(c.h, &c.arena[0], C.size_t(len(c.arena)))
@@ -170,7 +169,7 @@ func (c *Context) own(p geometry) Geom {
 		return Geom{}
 	}
 	c.arena = append(c.arena, p)
-	return Geom{c, p}
+	return Geom{c, p, C.gander_has_empty_member(c.h, p) != 0}
 }
 
 // text takes over a string that GEOS returned.

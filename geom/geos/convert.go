@@ -25,6 +25,7 @@ const maxWKTDepth = 100
 
 // Read copies g into GEOS. NULL gives the nil handle and no error. GEOS cannot
 // hold a line of one vertex, nor a ring that is open or has under three.
+// Empty holes are left out.
 func (c *Context) Read(g geom.WKB) Geom {
 	if g.IsNull() || !c.ready() {
 		return Geom{}
@@ -102,7 +103,8 @@ func (c *Context) ReadWKT(text string) Geom {
 	reader, cText := C.GEOSWKTReader_create_r(c.h), C.CString(text)
 	defer C.GEOSWKTReader_destroy_r(c.h, reader)
 	defer C.free(unsafe.Pointer(cText))
-	return c.own(C.GEOSWKTReader_read_r(c.h, reader, cText))
+	// Going through WKB refuses curves, and gives the form that Read does.
+	return c.Read(c.own(C.GEOSWKTReader_read_r(c.h, reader, cText)).AppendWKB(nil))
 }
 
 // checkWKT refuses text that GEOS would cut short or overflow its stack on.

@@ -11,6 +11,12 @@ const DefaultSnapDistance = -1
 
 // CoverageUnion is the union of a clean coverage. On any other it may fail or be wrong.
 func (g Geom) CoverageUnion() Geom {
+	if g = g.solid(); g.IsEmpty() {
+		return g.UnaryUnion()
+	}
+	if g.ready() && g.Type().IsSingle() { // GEOS crashes unless given a collection
+		g = g.c.Collect(g)
+	}
 	return g.derive(func(h handle) geometry { return C.GEOSCoverageUnion_r(h, g.p) })
 }
 

@@ -43,6 +43,7 @@ func DefaultBuffer() BufferStyle {
 
 // Buffer is the area within distance of g; a negative distance shrinks polygons.
 func (g Geom) Buffer(distance float64, style BufferStyle) Geom {
+	g = g.solid()
 	if style.Segments > MaxSegments && !g.IsNil() {
 		g.c.fail(fmt.Errorf("a buffer has at most %d segments per quarter circle, not %d", MaxSegments, style.Segments))
 		return Geom{}
@@ -77,11 +78,13 @@ func (g Geom) MakeValid() Geom {
 
 // PointOnSurface is a point that lies on g.
 func (g Geom) PointOnSurface() Geom {
+	g = g.solid()
 	return g.derive(func(h handle) geometry { return C.GEOSPointOnSurface_r(h, g.p) })
 }
 
 // Centroid is the centre of mass of the parts of highest dimension.
 func (g Geom) Centroid() Geom {
+	g = g.solid()
 	return g.derive(func(h handle) geometry { return C.GEOSGetCentroid_r(h, g.p) })
 }
 
@@ -97,11 +100,13 @@ func (g Geom) Envelope() Geom {
 
 // ConvexHull is the least convex shape that covers g.
 func (g Geom) ConvexHull() Geom {
+	g = g.solid()
 	return g.derive(func(h handle) geometry { return C.GEOSConvexHull_r(h, g.p) })
 }
 
 // ConcaveHull covers the vertices of g: tightly at ratio 0, convexly at 1.
 func (g Geom) ConcaveHull(ratio float64, allowHoles bool) Geom {
+	g = g.solid()
 	return g.derive(func(h handle) geometry {
 		return C.GEOSConcaveHull_r(h, g.p, C.double(ratio), C.uint(flag(allowHoles)))
 	})
@@ -109,12 +114,14 @@ func (g Geom) ConcaveHull(ratio float64, allowHoles bool) Geom {
 
 // MinimumRotatedRectangle is the rectangle of least area that covers g.
 func (g Geom) MinimumRotatedRectangle() Geom {
+	g = g.solid()
 	return g.derive(func(h handle) geometry { return C.GEOSMinimumRotatedRectangle_r(h, g.p) })
 }
 
 // MaximumInscribedCircle is a radius of the largest circle in polygonal g, as a
 // line from the centre.
 func (g Geom) MaximumInscribedCircle(tolerance float64) Geom {
+	g = g.solid()
 	return g.derive(func(h handle) geometry { return C.GEOSMaximumInscribedCircle_r(h, g.p, C.double(tolerance)) })
 }
 
@@ -124,7 +131,9 @@ func (g Geom) RemoveRepeatedPoints(tolerance float64) Geom {
 }
 
 // Densify divides segments evenly until none is longer than maxLength.
+// Empty members are left out.
 func (g Geom) Densify(maxLength float64) Geom {
+	g = g.solid()
 	return g.derive(func(h handle) geometry { return C.GEOSDensify_r(h, g.p, C.double(maxLength)) })
 }
 

@@ -10,6 +10,8 @@ import "github.com/gander-geo/gander/geom"
 type Geom struct {
 	c *Context
 	p geometry
+	// hollow is whether there may be an empty member, at any depth.
+	hollow bool
 }
 
 // IsNil reports whether g is the nil handle.
@@ -41,8 +43,8 @@ func (g Geom) Destroy() {
 	if !isKept {
 		return
 	}
-	for _, p := range forms {
-		C.GEOSPreparedGeom_destroy_r(g.c.h, p)
+	for _, form := range forms {
+		form.free(g.c.h)
 	}
 	C.GEOSGeom_destroy_r(g.c.h, g.p)
 	delete(g.c.kept, g.p)
@@ -85,13 +87,22 @@ func (g Geom) Member(i int) Geom {
 	if i < 0 || i >= g.NumMembers() {
 		return Geom{}
 	}
-	return Geom{g.c, C.GEOSGetGeometryN_r(g.c.h, g.p, C.int(i))}
+	return Geom{g.c, C.GEOSGetGeometryN_r(g.c.h, g.p, C.int(i)), g.hollow}
 }
 
 func (g Geom) ready() bool { return g.p != nil && g.c.ready() }
 
 func (g Geom) clone() Geom {
 	return g.derive(func(h handle) geometry { return C.GEOSGeom_clone_r(h, g.p) })
+}
+
+// solid is g without empty members. They add no point, but GEOS 3.14 crashes on
+// them in predicates, distances and more.
+func (g Geom) solid() Geom {
+	if !g.hollow {
+		return g
+	}
+	return g.derive(func(h handle) geometry { return C.gander_without_empty_members(h, g.p) })
 }
 
 // derive runs a GEOS call that makes a geometry from g.

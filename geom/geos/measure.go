@@ -17,11 +17,13 @@ func (g Geom) Length() float64 {
 
 // Distance is the least distance from g to other. It means nothing if either is empty.
 func (g Geom) Distance(other Geom) float64 {
+	g, other = g.solid(), other.solid()
 	return g.with(other).measure(func(h handle, out *C.double) C.int { return C.GEOSDistance_r(h, g.p, other.p, out) })
 }
 
 // HausdorffDistance is the farthest that a vertex of either geometry lies from the other.
 func (g Geom) HausdorffDistance(other Geom) float64 {
+	g, other = g.solid(), other.solid()
 	return g.with(other).measure(func(h handle, out *C.double) C.int {
 		return C.GEOSHausdorffDistance_r(h, g.p, other.p, out)
 	})
@@ -30,6 +32,7 @@ func (g Geom) HausdorffDistance(other Geom) float64 {
 // NearestPoints is a point of g and a point of other that lie nearest to each
 // other. An empty geometry has none.
 func (g Geom) NearestPoints(other Geom) (own, others geom.Point, found bool) {
+	g, other = g.solid(), other.solid()
 	if g.IsEmpty() || other.IsEmpty() || !g.with(other).ready() {
 		return own, others, false
 	}

@@ -11,51 +11,61 @@ import "github.com/gander-geo/gander/geom"
 
 // Intersects reports whether g and other share a point.
 func (g Geom) Intersects(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSIntersects_r(h, g.p, other.p) })
 }
 
 // Disjoint reports whether g and other share no point.
 func (g Geom) Disjoint(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSDisjoint_r(h, g.p, other.p) })
 }
 
 // Contains reports whether g covers other and their interiors meet.
 func (g Geom) Contains(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSContains_r(h, g.p, other.p) })
 }
 
 // Within reports whether other contains g.
 func (g Geom) Within(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSWithin_r(h, g.p, other.p) })
 }
 
 // Covers reports whether every point of other is in g.
 func (g Geom) Covers(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSCovers_r(h, g.p, other.p) })
 }
 
 // CoveredBy reports whether other covers g.
 func (g Geom) CoveredBy(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSCoveredBy_r(h, g.p, other.p) })
 }
 
 // Touches reports whether g and other meet, but not their interiors.
 func (g Geom) Touches(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSTouches_r(h, g.p, other.p) })
 }
 
 // Crosses reports whether g and other pass through each other.
 func (g Geom) Crosses(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSCrosses_r(h, g.p, other.p) })
 }
 
 // Overlaps reports whether g and other share some, but not all, of either, in their own dimension.
 func (g Geom) Overlaps(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSOverlaps_r(h, g.p, other.p) })
 }
 
 // Equals reports whether g and other are the same set of points.
 func (g Geom) Equals(other Geom) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char { return C.GEOSEquals_r(h, g.p, other.p) })
 }
 
@@ -66,6 +76,7 @@ func (g Geom) EqualsExact(other Geom, tolerance float64) bool {
 
 // DistanceWithin reports whether other is at most distance from g.
 func (g Geom) DistanceWithin(other Geom, distance float64) bool {
+	g, other = g.solid(), other.solid()
 	return g.with(other).test(func(h handle) C.char {
 		return C.GEOSDistanceWithin_r(h, g.p, other.p, C.double(distance))
 	})
@@ -78,6 +89,7 @@ func (g Geom) IsEmpty() bool {
 
 // IsSimple reports whether g meets itself only where its type allows.
 func (g Geom) IsSimple() bool {
+	g = g.solid()
 	return g.test(func(h handle) C.char { return C.GEOSisSimple_r(h, g.p) })
 }
 
@@ -93,6 +105,7 @@ func (g Geom) IsValid() bool {
 
 // Relate is the DE-9IM matrix of g and other, such as "212101212".
 func (g Geom) Relate(other Geom) string {
+	g, other = g.solid(), other.solid()
 	if !g.with(other).ready() {
 		return ""
 	}

@@ -9,20 +9,37 @@ import "github.com/gander-geo/gander/geom"
 // is nil, and behaves as the nil [Geom] does.
 type Prepared struct {
 	source Geom
-	p      prepared
+	preparedForm
+}
+
+type preparedForm struct {
+	p     *C.GEOSPreparedGeometry
+	solid geometry // what p points into, if that is a copy of the source
+}
+
+func (f preparedForm) free(h handle) {
+	C.GEOSPreparedGeom_destroy_r(h, f.p)
+	if f.solid != nil {
+		C.GEOSGeom_destroy_r(h, f.solid)
+	}
 }
 
 // Prepare indexes g. The result lives in the arena, and must not outlive g.
 func (g Geom) Prepare() Prepared {
-	if !g.ready() {
+	solid := g.solid()
+	if !solid.ready() {
 		return Prepared{}
 	}
-	p := C.GEOSPrepare_r(g.c.h, g.p)
-	if !g.c.check(p != nil) {
+	form := preparedForm{p: C.GEOSPrepare_r(g.c.h, solid.p)}
+	if !g.c.check(form.p != nil) {
 		return Prepared{}
 	}
-	g.c.preparedArena = append(g.c.preparedArena, p)
-	return Prepared{g, p}
+	if solid != g {
+		takeOut(&g.c.arena, solid.p)
+		form.solid = solid.p
+	}
+	g.c.preparedArena = append(g.c.preparedArena, form)
+	return Prepared{g, form}
 }
 
 // IsNil reports whether p is the nil handle.
@@ -40,8 +57,8 @@ func (p Prepared) Keep() Prepared {
 	if source != p.source {
 		return source.Prepare().Keep()
 	}
-	if c := source.c; takeOut(&c.preparedArena, p.p) {
-		c.kept[source.p] = append(c.kept[source.p], p.p)
+	if c := source.c; takeOut(&c.preparedArena, p.preparedForm) {
+		c.kept[source.p] = append(c.kept[source.p], p.preparedForm)
 	}
 	return p
 }
@@ -51,56 +68,67 @@ func (p Prepared) Destroy() { p.source.Destroy() }
 
 // Intersects is [Geom.Intersects].
 func (p Prepared) Intersects(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedIntersects_r(h, p.p, other.p) })
 }
 
 // Disjoint is [Geom.Disjoint].
 func (p Prepared) Disjoint(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedDisjoint_r(h, p.p, other.p) })
 }
 
 // Contains is [Geom.Contains].
 func (p Prepared) Contains(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedContains_r(h, p.p, other.p) })
 }
 
 // Within is [Geom.Within].
 func (p Prepared) Within(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedWithin_r(h, p.p, other.p) })
 }
 
 // Covers is [Geom.Covers].
 func (p Prepared) Covers(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedCovers_r(h, p.p, other.p) })
 }
 
 // CoveredBy is [Geom.CoveredBy].
 func (p Prepared) CoveredBy(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedCoveredBy_r(h, p.p, other.p) })
 }
 
 // Touches is [Geom.Touches].
 func (p Prepared) Touches(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedTouches_r(h, p.p, other.p) })
 }
 
 // Crosses is [Geom.Crosses].
 func (p Prepared) Crosses(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedCrosses_r(h, p.p, other.p) })
 }
 
 // Overlaps is [Geom.Overlaps].
 func (p Prepared) Overlaps(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedOverlaps_r(h, p.p, other.p) })
 }
 
 // ContainsProperly reports whether all of other is in the interior of p.
 func (p Prepared) ContainsProperly(other Geom) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedContainsProperly_r(h, p.p, other.p) })
 }
 
 // DistanceWithin is [Geom.DistanceWithin].
 func (p Prepared) DistanceWithin(other Geom, distance float64) bool {
+	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char {
 		return C.GEOSPreparedDistanceWithin_r(h, p.p, other.p, C.double(distance))
 	})
@@ -122,6 +150,7 @@ func (p Prepared) ContainsPoint(at geom.Point) bool {
 
 // Distance is [Geom.Distance].
 func (p Prepared) Distance(other Geom) float64 {
+	other = other.solid()
 	return p.source.with(other).measure(func(h handle, out *C.double) C.int {
 		return C.GEOSPreparedDistance_r(h, p.p, other.p, out)
 	})
