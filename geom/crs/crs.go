@@ -151,7 +151,19 @@ func (r *CRS) NorthFirst() bool {
 	official := c.horizontal(r.identified().object)
 	eastFirst := C.proj_normalize_for_visualization(c.ctx, official)
 	defer C.proj_destroy(eastFirst)
-	return eastFirst != nil && C.proj_is_equivalent_to(official, eastFirst, C.PJ_COMP_EQUIVALENT) == 0
+	return eastFirst != nil && c.firstAxis(official) != c.firstAxis(eastFirst)
+}
+
+// firstAxis is the name and direction of the first axis of a single CRS.
+func (c *Catalog) firstAxis(object *C.PJ) string {
+	axes := C.proj_crs_get_coordinate_system(c.ctx, object)
+	if axes == nil {
+		return ""
+	}
+	defer C.proj_destroy(axes)
+	var name, direction *C.char
+	C.proj_cs_get_axis_info(c.ctx, axes, 0, &name, nil, &direction, nil, nil, nil, nil)
+	return C.GoString(name) + " " + C.GoString(direction)
 }
 
 // PROJJSON is r as PROJJSON, on one line.

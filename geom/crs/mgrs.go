@@ -9,6 +9,10 @@ const (
 	radians    = math.Pi / 180
 	squareSize = 100_000 // metres along a lettered square
 
+	// A position on a whole metre must not lose it to rounding on its way through
+	// degrees. This is the allowance that NGA's converter makes.
+	truncationSlack = 0.000499
+
 	gridLetters = "ABCDEFGHJKLMNPQRSTUVWXYZ" // no I or O
 	// Polar columns also skip D, E, M, N, V and W. They start at the pole, and
 	// wrap around to the west of it.
@@ -60,6 +64,9 @@ func AppendMGRS(dst []byte, lon, lat float64) (out []byte, ok bool) {
 	}
 	zone := mgrsZone(lon, lat)
 	x, y := transverseMercator(lon-float64(6*zone-183), lat)
+	if lat < 0 {
+		y = min(y, -0.5) // the slack must not cross the equator
+	}
 	column, east := splitSquare(x + 500_000)
 	row, north := splitSquare(y) // the southern false northing is a whole number of letter cycles
 	band := min((int(math.Floor(lat))+80)/8, 19)
@@ -70,8 +77,7 @@ func AppendMGRS(dst []byte, lon, lat float64) (out []byte, ok bool) {
 
 func appendPolar(dst []byte, lon, lat float64) []byte {
 	x, y := polarStereographic(lon, lat)
-	// The false origin is added first, as it absorbs rounding errors on the axes.
-	const origin = 20
+	const origin = 20 // the pole's column and row
 	column, east := splitSquare(x + origin*squareSize)
 	row, north := splitSquare(y + origin*squareSize)
 	half, firstRow := byte('A'), 8
@@ -87,7 +93,7 @@ func appendPolar(dst []byte, lon, lat float64) []byte {
 
 // splitSquare gives the square that holds a coordinate, and the whole metres into it.
 func splitSquare(metres float64) (square, rest int) {
-	whole := int(math.Floor(metres))
+	whole := int(math.Floor(metres + truncationSlack))
 	rest = (whole%squareSize + squareSize) % squareSize
 	return (whole - rest) / squareSize, rest
 }
@@ -134,9 +140,6 @@ func transverseMercator(lon, lat float64) (x, y float64) {
 
 // polarStereographic is UPS about the nearer pole, with no false origin.
 func polarStereographic(lon, lat float64) (x, y float64) {
-	if math.Abs(lat) == 90 {
-		return 0, 0
-	}
 	e := eccentricity()
 	radius := 2 * 0.994 * equatorRadius * math.Exp(-isometricLatitude(math.Abs(lat))) /
 		math.Sqrt(math.Pow(1+e, 1+e)*math.Pow(1-e, 1-e))
