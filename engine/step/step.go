@@ -21,6 +21,8 @@
 package step
 
 import (
+	"strings"
+
 	"github.com/gander-geo/gander/engine/internal/stream"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
@@ -102,6 +104,9 @@ type (
 	// CRSCode is AUTHORITY:CODE.
 	CRSCode string
 )
+
+// IsBlank reports whether there is no expression.
+func (s SQL) IsBlank() bool { return strings.TrimSpace(string(s)) == "" }
 
 // Entry is one item of a map whose order counts.
 type Entry[T any] struct {

@@ -49,3 +49,11 @@ func InRows(err error, rows []int32) error {
 	}
 	return err
 }
+
+// Count spells a number with its noun.
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}

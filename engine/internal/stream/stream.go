@@ -68,6 +68,20 @@ func (s Stream) Through(stages ...*Stage) Stream {
 	return Stream{segments}
 }
 
+// Counted is s, with its rows added to a count as they go by.
+func (s Stream) Counted(rows *atomic.Int64) Stream {
+	return s.Through(&Stage{Process: func(t *Task, b *table.Batch) error {
+		rows.Add(int64(b.Len))
+		return t.Emit(b)
+	}})
+}
+
+// Inlet is a stream with no source, on which to build an outlet.
+func Inlet() Stream { return Scan(nil) }
+
+// Stages is the outlet that was built on an [Inlet].
+func (s Stream) Stages() []*Stage { return s.segments[0].stages }
+
 // Then is the rows of s, followed by those of next.
 func (s Stream) Then(next Stream) Stream { return Stream{slices.Concat(s.segments, next.segments)} }
 
@@ -86,7 +100,7 @@ func Drain(w *work.Worker, limits table.Limits, s Stream, outlets ...[]*Stage) e
 	for _, stage := range stages {
 		if stage.End != nil {
 			if err := stage.End(w); err != nil {
-				return stage.explain(err, nil)
+				return stage.Explained(err, nil)
 			}
 		}
 	}
@@ -96,13 +110,18 @@ func Drain(w *work.Worker, limits table.Limits, s Stream, outlets ...[]*Stage) e
 // Batches drains s into memory.
 func Batches(w *work.Worker, limits table.Limits, s Stream) ([]*table.Batch, error) {
 	var batches []*table.Batch
-	err := Drain(w, limits, s, []*Stage{{Process: func(t *Task, b *table.Batch) error {
-		return t.Later(func() error {
-			batches = append(batches, b)
-			return nil
-		})
-	}}})
+	err := Drain(w, limits, s, Each(func(b *table.Batch) error {
+		batches = append(batches, b)
+		return nil
+	}))
 	return batches, err
+}
+
+// Each is the outlet that hands the batches to take, in order.
+func Each(take func(*table.Batch) error) []*Stage {
+	return []*Stage{{Process: func(t *Task, b *table.Batch) error {
+		return t.Later(func() error { return take(b) })
+	}}}
 }
 
 // appendStages adds those of chain, and of its rejects, that all lacks.
@@ -115,7 +134,8 @@ func appendStages(all, chain []*Stage) []*Stage {
 	return all
 }
 
-func (s *Stage) explain(err error, b *table.Batch) error {
+// Explained is err as the stage explains it.
+func (s *Stage) Explained(err error, b *table.Batch) error {
 	if s.Explain == nil {
 		return err
 	}

@@ -100,7 +100,7 @@ func (t *Task) queue(do func() error, wait bool) error {
 	return t.drain.queue(t, wait, func() error {
 		defer stage.spend(time.Now())
 		if err := do(); err != nil {
-			return stage.explain(err, b)
+			return stage.Explained(err, b)
 		}
 		return nil
 	})
@@ -162,7 +162,7 @@ func (t *Task) receive(b *table.Batch, last bool) error {
 		if errors.Is(err, errStopped) {
 			return errStopped
 		} else if err != nil {
-			return t.drain.fail(t.chunk, t.node.explain(err, b))
+			return t.drain.fail(t.chunk, t.node.Explained(err, b))
 		}
 	}
 	if !last {

@@ -1,0 +1,85 @@
+// Package engine runs gander pipelines from Go.
+//
+// [New] makes an [Engine], [Engine.Load] reads a pipeline file, and
+// [Pipeline.Run] runs it. The package prints nothing and keeps no global state;
+// its values are safe to use from many goroutines. Problems in a pipeline or its
+// data come back as [Diagnostics].
+package engine
+
+import (
+	"io"
+	"os"
+
+	"github.com/gander-geo/gander/engine/internal/config"
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/engine/steps"
+	"github.com/gander-geo/gander/expr"
+	"github.com/gander-geo/gander/geom/crs"
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/format"
+)
+
+type (
+	// Diagnostic is one error or warning, with its place in the pipeline file.
+	Diagnostic = diag.Diagnostic
+	// Diagnostics is the error that lists every problem found.
+	Diagnostics = diag.List
+)
+
+// Registry is the steps, functions and formats that an engine knows.
+type Registry struct {
+	Steps     []step.Definition
+	Functions []expr.Func
+	Formats   []format.Format
+}
+
+// Builtins is gander's own registry, to which a program may add.
+func Builtins() Registry {
+	return Registry{Steps: steps.All(), Functions: expr.Builtins(), Formats: builtinFormats()}
+}
+
+// Engine reads and runs pipelines. It keeps the CRSs and transformations that they use.
+type Engine struct {
+	registry  Registry
+	functions *expr.Functions
+	catalog   *crs.Catalog
+}
+
+// New makes an engine, which the caller closes.
+func New(registry Registry) *Engine {
+	return &Engine{registry: registry, functions: expr.NewFunctions(registry.Functions...), catalog: crs.NewCatalog()}
+}
+
+// Close frees the engine's memory in PROJ. No run may be under way.
+func (e *Engine) Close() { e.catalog.Close() }
+
+// Pipeline is a pipeline file that has been read. It can be run many times.
+type Pipeline struct {
+	engine *Engine
+	config *config.Config
+}
+
+// Load reads a pipeline file, as [Engine.Parse] does.
+func (e *Engine) Load(path string) (*Pipeline, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	text, err := io.ReadAll(io.LimitReader(file, config.MaxFileSize+1))
+	if err != nil {
+		return nil, err
+	}
+	return e.Parse(path, text)
+}
+
+// Parse reads the text of a pipeline file, which messages call filename. It
+// fails only if the text is not a YAML map: [Pipeline.Check] and [Pipeline.Run]
+// report all other problems together.
+func (e *Engine) Parse(filename string, text []byte) (*Pipeline, error) {
+	c, err := config.Parse(filename, text, e.registry.Steps)
+	if err != nil {
+		return nil, err
+	}
+	return &Pipeline{e, c}, nil
+}

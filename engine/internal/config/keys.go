@@ -1,0 +1,48 @@
+package config
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// Key is what a struct field's tags say of the key that it is read from.
+type Key struct {
+	Name, Doc, Default string
+	Required           bool
+	Single             bool // a list that may be written as its one item
+	Map                bool // a list of entries, written as a map
+	Bare               bool // set when the struct is written as a scalar
+	Enum               []string
+	Min, Above, Max    string
+	Type               reflect.Type
+	Index              []int // of the field
+}
+
+// KeysOf lists the keys of a struct type, in order.
+func KeysOf(t reflect.Type) []Key {
+	var keys []Key
+	for i := range t.NumField() {
+		field := t.Field(i)
+		tag, tagged := field.Tag.Lookup("yaml")
+		name, rest, _ := strings.Cut(tag, ",")
+		flags := strings.Split(rest, ",")
+		switch {
+		case !tagged || name == "-":
+		case slices.Contains(flags, "inline"):
+			for _, key := range KeysOf(field.Type) {
+				key.Index = append([]int{i}, key.Index...)
+				keys = append(keys, key)
+			}
+		default:
+			get := field.Tag.Get
+			keys = append(keys, Key{
+				Name: name, Doc: get("doc"), Default: get("default"), Enum: strings.Fields(get("enum")),
+				Required: slices.Contains(flags, "required"), Single: slices.Contains(flags, "single"),
+				Map: slices.Contains(flags, "map"), Bare: slices.Contains(flags, "bare"),
+				Min: get("min"), Above: get("above"), Max: get("max"), Type: field.Type, Index: []int{i},
+			})
+		}
+	}
+	return keys
+}

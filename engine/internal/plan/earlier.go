@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"slices"
+
+	"github.com/gander-geo/gander/engine/internal/store"
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/format"
+)
+
+// earlierLayer reports whether a source names the output. If that is a layer of
+// an earlier pipeline, it gives this run's rows of it; anything else is an error.
+func (s *scope) earlierLayer(src *source) (data format.Source, isOutput bool) {
+	if s.Output == nil {
+		return nil, false
+	}
+	var named []string
+	for _, name := range s.Config.LayerNames {
+		if s.Output.Holds(string(*name), src.uri) {
+			isOutput = isOutput || !s.Output.Format.Service
+			if !s.Output.Format.Layered || sameLayer(src.Layer, string(*name)) {
+				named, isOutput = append(named, string(*name)), true
+			}
+		}
+	}
+	var found []*Layer
+	for _, pipeline := range s.Pipelines {
+		for _, layer := range pipeline.Layers {
+			if slices.Contains(named, layer.Name) {
+				found = append(found, layer)
+			}
+		}
+	}
+	switch {
+	case len(found) == 1 && found[0].Schema.Partial:
+	case len(found) == 1:
+		if found[0].Copy == nil {
+			found[0].Copy = &store.Store{}
+		}
+		return layerCopy{found[0]}, true
+	case len(found) > 1:
+		s.errorf(&src.URI, "%s is this run's output, which has several layers", src.uri).Hintf("pick one with `layer`")
+	case isOutput:
+		s.errorf(&src.URI, "%s is both an input and the output", src.uri).
+			Hintf("write to another path; a source may only name a layer that an earlier pipeline writes")
+	}
+	return nil, isOutput
+}
+
+// layerCopy reads what an earlier pipeline wrote.
+type layerCopy struct{ layer *Layer }
+
+func (c layerCopy) Info() format.Info {
+	schema := table.Schema{Fields: slices.Clone(c.layer.Schema.Fields)}
+	for i := range schema.Fields {
+		field := &schema.Fields[i]
+		if field.Hidden = false; field.Type.Kind == table.Geometry && i != c.layer.Schema.Geometry() {
+			field.Type = table.Blob.Type()
+		}
+	}
+	return format.Info{Schema: schema, CRS: c.layer.CRS, Rows: c.layer.From.Rows}
+}
+
+func (c layerCopy) Scan(w *work.Worker, s format.Selection) (format.Scanner, error) {
+	return c.layer.Copy.Scan(w, s.Limits)
+}
+
+func (layerCopy) Close() error { return nil }

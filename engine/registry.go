@@ -1,0 +1,15 @@
+package engine
+
+import (
+	"github.com/gander-geo/gander/io/csv"
+	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/parquet"
+)
+
+// builtinFormats are those that need no library beyond GEOS, PROJ and SQLite.
+func builtinFormats() []format.Format {
+	return []format.Format{
+		csv.Format(),
+		parquet.Format(),
+	}
+}

@@ -1,0 +1,23 @@
+package steps
+
+import "github.com/gander-geo/gander/engine/step"
+
+var snapshotStep = step.Define[Snapshot](step.Doc{
+	Name:    "snapshot",
+	Group:   groupRows,
+	Summary: "Copy the rows, as they stand, to a named branch.",
+	Details: "The chain is unchanged. Later steps work on the copy with `branch`, and read it with `source`; " +
+		"a layer writes it with `branch`.",
+	AlsoKnownAs: []string{"Copy Features", "Junction"},
+})
+
+// Snapshot is the `snapshot` step.
+type Snapshot struct {
+	ID string `yaml:"id,required" doc:"The name of the new branch."`
+}
+
+// Plan implements [step.Step].
+func (s *Snapshot) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+	p.Snapshot(&s.ID)
+	return in, nil
+}

@@ -1,0 +1,87 @@
+// Package output writes a run's layers aside, and swaps them into place.
+//
+// [Locate] works out which files an output consists of, without touching them.
+// [Layout.Start] gives an [Output], which leaves no trace unless it is committed.
+package output
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/format"
+)
+
+// Layout says where each layer of an output goes.
+type Layout struct {
+	Format *format.Format
+	// Path is what the user is told was written: the file, or the folder of several.
+	Path   string
+	dir    string // where a relative Path starts
+	folder bool   // whether each layer is a file in Path
+}
+
+// Locate lays out an output of some number of layers.
+func Locate(formats []format.Format, dir, uri string, layers int) (*Layout, error) {
+	writers := slices.DeleteFunc(slices.Clone(formats), func(f format.Format) bool { return f.Create == nil })
+	l := &Layout{Format: format.For(writers, uri), Path: uri, dir: dir}
+	suffix := filepath.Ext(uri)
+	if l.Format == nil {
+		var suffixes []string
+		for _, f := range writers {
+			suffixes = append(suffixes, f.Suffixes...)
+		}
+		return nil, diag.Errorf("the suffix of %q is not that of a format that gander writes", uri).
+			Hintf("end it in one of: %s", strings.Join(suffixes, " ")).Suggest(suffix, suffixes)
+	}
+	if l.folder = layers > 1 && !l.Format.Layered && !l.Format.Service; l.folder {
+		l.Path = strings.TrimSuffix(uri, suffix)
+	}
+	return l, nil
+}
+
+// CheckName refuses a layer name that cannot be the name of its file.
+func (l *Layout) CheckName(layer string) error {
+	forbidden := func(r rune) bool { return unicode.IsControl(r) || strings.ContainsRune(`<>:"/\|?*`, r) }
+	if l.folder && (strings.Trim(layer, ". ") == "" || strings.ContainsFunc(layer, forbidden)) {
+		return diag.Errorf("layer %q becomes a file, which cannot have that name", layer).
+			Hintf(`use more than dots, and none of < > : " / \ | ? *`)
+	}
+	return nil
+}
+
+// PathOf is the file that a layer goes to, as the user would write it.
+func (l *Layout) PathOf(layer string) string {
+	if l.folder {
+		return l.Path + "/" + layer + l.Format.Suffixes[0]
+	}
+	return l.Path
+}
+
+// Holds reports whether uri is the file that a layer goes to, however it is spelt.
+func (l *Layout) Holds(layer, uri string) bool {
+	own, other := format.Resolve(l.dir, l.PathOf(layer)), format.Resolve(l.dir, uri)
+	if l.Format.Service || strings.Contains(own, "://") {
+		return own == other
+	}
+	ownInfo, ownErr := os.Stat(own)
+	otherInfo, otherErr := os.Stat(other)
+	if ownErr == nil && otherErr == nil {
+		return os.SameFile(ownInfo, otherInfo)
+	}
+	return realPath(own) == realPath(other)
+}
+
+// realPath follows the links in as much of a path as exists.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
+		return resolved
+	}
+	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+}
