@@ -71,3 +71,8 @@ func AppendEmpty(dst []byte, t Type, l Layout) []byte {
 	}
 	return dst
 }
+
+// AppendBox writes a box as a whole polygon, counterclockwise from its south-west corner.
+func AppendBox(dst []byte, b Box) []byte {
+	return AppendPolygon(dst, []Point{{b.MinX, b.MinY}, {b.MaxX, b.MinY}, {b.MaxX, b.MaxY}, {b.MinX, b.MaxY}, {b.MinX, b.MinY}})
+}

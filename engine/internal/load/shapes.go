@@ -66,7 +66,7 @@ func (l *shapeLoading) extractPoints(xs, ys *table.Column) *table.Column {
 	y, _ := l.toXY[1](ys)
 	points := shapes.FromXY(x, y)
 	for row := range points.Nulls.Rows {
-		if !xs.IsBlank(row) && !ys.IsBlank(row) {
+		if !isBlank(xs, row) && !isBlank(ys, row) {
 			l.unreadable.Add(1)
 		}
 	}

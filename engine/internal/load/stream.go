@@ -1,7 +1,6 @@
 package load
 
 import (
-	"bytes"
 	"fmt"
 
 	"github.com/gander-geo/gander/engine/internal/stream"
@@ -117,8 +116,8 @@ func (l *loading) loadColumn(i int, column *table.Column) (*table.Column, error)
 	if convert := l.casts[i]; convert != nil {
 		converted, lost := convert(column)
 		for row := range lost.Rows {
-			if text := cast.AppendText(nil, column, row); len(bytes.TrimSpace(text)) > 0 {
-				field := l.Schema.Fields[i]
+			if !isBlank(column, row) {
+				field, text := l.Schema.Fields[i], cast.AppendText(nil, column, row)
 				return nil, diag.RowErrorf(row, "%s: column %q holds %.100q, which is not of type %s", l.name, field.Name, text, field.Type)
 			}
 		}
@@ -128,4 +127,8 @@ func (l *loading) loadColumn(i int, column *table.Column) (*table.Column, error)
 		return nil, nil
 	}
 	return column, nil
+}
+
+func isBlank(column *table.Column, row int) bool {
+	return column.IsNull(row) || column.Type.Kind == table.Text && cast.IsBlank(column.Text(row))
 }
