@@ -1,0 +1,158 @@
+package relate
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
+	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/work"
+)
+
+// mixedShapes are valid shapes of every kind. Many lie on a lattice, where they
+// touch; others are in general position, and some are big enough to be indexed.
+func mixedShapes(t *testing.T, c *geos.Context, seed uint64, n int) []geom.WKB {
+	random := rand.New(rand.NewPCG(seed, seed))
+	point := func() geom.Point { return geom.Point{X: float64(random.IntN(7)), Y: float64(random.IntN(7))} }
+	single := func(dimension int) geos.Geom {
+		at := point()
+		switch {
+		case dimension == 0:
+			return c.Point(at)
+		case random.IntN(2) == 0:
+			ring := blob(random, at, 6*random.Float64()*random.Float64(), []int{4, 9, 90}[random.IntN(3)])
+			if dimension == 1 {
+				return c.Read(geom.AppendLine(nil, geom.XY, geom.Ordinates(ring[1:])))
+			}
+			return c.Read(geom.AppendPolygon(nil, ring))
+		}
+		g := c.Read(geom.AppendPolygon(nil, square(at.X, at.Y, float64(1+random.IntN(4)))))
+		if dimension == 1 {
+			g = c.Read(geom.AppendLine(nil, geom.XY, []float64{at.X, at.Y, at.X + 2, at.Y + float64(2*random.IntN(2))}))
+		}
+		return g.Densify([]float64{9, 0.25}[random.IntN(2)])
+	}
+	var shapes []geom.WKB
+	for _, text := range geomtest.Awkward() {
+		shapes = append(shapes, geomtest.WKT(t, text))
+	}
+	for range n {
+		dimension := random.IntN(3)
+		g := single(dimension)
+		switch random.IntN(6) {
+		case 0:
+			g = g.Union(single(dimension))
+		case 1:
+			g = g.Difference(single(dimension))
+		case 2:
+			g = c.Collect(g, single(random.IntN(3)))
+		}
+		shapes = append(shapes, g.AppendWKB(nil))
+	}
+	return shapes
+}
+
+func TestPredicatesAgreeWithGEOS(t *testing.T) {
+	oracles := []func(a, b geos.Geom) bool{
+		Intersects: geos.Geom.Intersects, Contains: geos.Geom.Contains, Within: geos.Geom.Within,
+		Touches: geos.Geom.Touches, Crosses: geos.Geom.Crosses, Overlaps: geos.Geom.Overlaps,
+		Covers: geos.Geom.Covers, CoveredBy: geos.Geom.CoveredBy, Equals: geos.Geom.Equals,
+	}
+	onWorker(t, func(w *work.Worker) {
+		c, q := w.GEOS(), new(Query)
+		shapes := mixedShapes(t, c, 1, 130)
+		l, kept := layerOf(t, w, shapes), keepAll(c, shapes)
+		for i, oracle := range oracles {
+			condition, matches := Condition{Predicate: Predicate(i)}, 0
+			for row, g := range shapes {
+				all, err := q.All(w, l, g, condition)
+				if err != nil || !slices.IsSorted(all) {
+					t.Fatal(all, err)
+				}
+				for id, feature := range shapes {
+					want := !g.IsEmpty() && !feature.IsEmpty() && oracle(kept[row], kept[id])
+					if slices.Contains(all, int32(id)) != want {
+						t.Fatalf("predicate %d should be %v from\n%s to\n%s", i, want, kept[row].WKT(), kept[id].WKT())
+					}
+				}
+				want := slices.Clone(all[:min(len(all), 1)])
+				if matches += len(all); len(want) > 0 {
+					if first, err := q.First(w, l, g, condition); err != nil || !slices.Equal(first, want) {
+						t.Fatalf("predicate %d: the first match is %v, %v, want %v", i, first, err, want)
+					}
+				}
+			}
+			if matches < 50 {
+				t.Errorf("predicate %d held only %d times", i, matches)
+			}
+		}
+	})
+}
+
+func keepAll(c *geos.Context, shapes []geom.WKB) (kept []geos.Geom) {
+	for _, g := range shapes {
+		kept = append(kept, c.Read(g).Keep())
+	}
+	return kept
+}
+
+func TestDistancesAgreeWithGEOS(t *testing.T) {
+	onWorker(t, func(w *work.Worker) {
+		shapes := mixedShapes(t, w.GEOS(), 2, 130)
+		l, kept, q := layerOf(t, w, shapes), keepAll(w.GEOS(), shapes), new(Query)
+		for row, g := range shapes {
+			all := slices.Clone(q.Nearest(l, g, len(shapes), math.Inf(1), nil))
+			if want := l.Tree().Len() * int(bit(!g.IsEmpty())); len(all) != want {
+				t.Fatalf("%s has %d neighbours, want %d", kept[row].WKT(), len(all), want)
+			}
+			var inRange []int32
+			for _, n := range all {
+				if want := kept[row].Distance(kept[n.ID]); math.Abs(n.Distance-want) > 1e-12*(1+want) {
+					t.Fatalf("%s is %v from %s, want %v", kept[row].WKT(), n.Distance, kept[n.ID].WKT(), want)
+				}
+				if n.Distance <= 2 {
+					inRange = append(inRange, n.ID)
+				}
+			}
+			odd := func(id int32) bool { return id%2 == 1 }
+			want := slices.DeleteFunc(slices.Clone(inRange), odd)
+			var got []int32
+			for _, n := range q.Nearest(l, g, 25, 2, odd) {
+				got = append(got, n.ID)
+			}
+			if want = want[:min(25, len(want))]; !slices.Equal(got, want) {
+				t.Fatalf("the nearest even features to %s are %v, want %v", kept[row].WKT(), got, want)
+			}
+			slices.Sort(inRange)
+			if got, err := q.All(w, l, g, Condition{Distance: 2}); err != nil || !slices.Equal(got, inRange) {
+				t.Fatalf("within 2 of %s are %v, %v, want %v", kept[row].WKT(), got, err, inRange)
+			}
+		}
+	})
+}
+
+// BenchmarkPointsInZones includes the cost of indexing, spread over 4 M points.
+func BenchmarkPointsInZones(b *testing.B) {
+	const side, points = 55, 4_000_000
+	random := rand.New(rand.NewPCG(1, 1))
+	var zones []geom.WKB
+	for i := range side * side {
+		zones = append(zones, geom.AppendPolygon(nil, blob(random, geom.Point{X: float64(i % side), Y: float64(i / side)}, 0.75, 560)))
+	}
+	onWorker(b, func(w *work.Worker) {
+		var point geom.WKB
+		for b.Loop() {
+			l, q := layerOf(b, w, zones), new(Query)
+			for range points {
+				point = geom.AppendPoint(point[:0], geom.Point{X: side * random.Float64(), Y: side * random.Float64()})
+				if _, err := q.First(w, l, point, Condition{}); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}
+		b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*points), "ns/point")
+	})
+}
