@@ -89,6 +89,8 @@ func (p *parser) geometry(depth int) {
 	wanted := contentKey(name)
 	switch end := p.At; {
 	case p.Err != nil:
+	case name == nil:
+		p.Failf(`a GeoJSON geometry needs a "type"`)
 	case wanted == "":
 		p.Failf("%.40q is not a GeoJSON geometry type", name)
 	case wanted == "coordinates" && early >= 0:

@@ -255,14 +255,19 @@ func (l *Lexer) skip(depth int) {
 	}
 }
 
-// AppendCompact appends a value that a Lexer has passed, without the white space between its tokens.
-func AppendCompact(dst, value []byte) []byte {
-	for l := (Lexer{Data: value}); l.Peek() != 0; {
-		if value[l.At] == '"' {
+// AppendOneLine appends a value that a Lexer has passed, with nothing between
+// its tokens or, if spaced, as GDAL spaces them: { "a": [ 1, 2 ] }.
+func AppendOneLine(dst, value []byte, spaced bool) []byte {
+	for l, last := (Lexer{Data: value}), byte(0); l.Peek() != 0; last = dst[len(dst)-1] {
+		c := value[l.At]
+		if spaced && (last == '{' || last == '[' || last == ',' || last == ':' || c == '}' || c == ']') {
+			dst = append(dst, ' ')
+		}
+		if c == '"' {
 			quoted, _ := l.quoted()
 			dst = append(dst, quoted...)
 		} else {
-			dst = append(dst, value[l.At])
+			dst = append(dst, c)
 			l.At++
 		}
 	}
