@@ -22,6 +22,7 @@ func Format() format.Format {
 		Suffixes: []string{".csv", ".tsv"},
 		Keys:     []string{"header_row", "delimiter", "decimal", "encoding", "skip_rows", "x_field", "y_field", "geom_field"},
 		Open:     open,
+		Create:   create,
 	}
 }
 
@@ -29,11 +30,13 @@ type source struct {
 	file   *charset.File
 	layout layout
 	schema table.Schema
+	text   table.Type // of cells as they are read
+	warn   func(string)
 	// cells gives, for each field, the cell of a record that it is read from.
 	cells []int
 }
 
-func open(_ *work.Worker, r format.Request) (format.Source, error) {
+func open(w *work.Worker, r format.Request) (format.Source, error) {
 	file, err := charset.Find(r.Path, r.Encoding)
 	if err != nil {
 		return nil, err
@@ -41,13 +44,16 @@ func open(_ *work.Worker, r format.Request) (format.Source, error) {
 	if _, err := format.PickLayer(r.Layer, []string{file.Stem()}); err != nil {
 		return nil, err
 	}
-	s := &source{file: file}
+	s := &source{file: file, warn: r.Warn}
 	if s.layout, err = findLayout(file, r); err != nil {
 		return nil, file.Locate(err)
 	}
-	text := table.Type{Kind: table.Text, DecimalComma: r.Decimal == "," || r.Decimal == "" && s.layout.delimiter == ";"}
+	s.text = table.Type{Kind: table.Text, DecimalComma: r.Decimal == "," || r.Decimal == "" && s.layout.delimiter == ";"}
 	for i, name := range s.layout.names {
-		s.schema.Fields, s.cells = append(s.schema.Fields, table.Field{Name: name, Type: text}), append(s.cells, i)
+		s.schema.Fields, s.cells = append(s.schema.Fields, table.Field{Name: name, Type: s.text}), append(s.cells, i)
+	}
+	if err := s.applySidecar(w); err != nil {
+		return nil, err
 	}
 	if r.Geometry != nil && *r.Geometry && r.XField == "" && r.GeomField == "" {
 		wkt := s.schema.Index("WKT")

@@ -13,6 +13,9 @@ import (
 	"github.com/gander-geo/gander/io/internal/heading"
 )
 
+// detectedDelimiters are in the order that breaks ties.
+const detectedDelimiters = "\t;|,"
+
 // mostColumns is far beyond any real table; a wider one is a misread file.
 const mostColumns = 1 << 16
 
@@ -29,7 +32,7 @@ func findLayout(file *charset.File, r format.Request) (layout, error) {
 	if err != nil {
 		return layout{}, err
 	}
-	candidates := []string{"\t", ";", "|", ","}
+	candidates := strings.Split(detectedDelimiters, "")
 	switch {
 	case r.Delimiter != "":
 		if utf8.RuneCountInString(r.Delimiter) != 1 || strings.ContainsAny(r.Delimiter, "\"\r\n") {

@@ -1,9 +1,12 @@
 package csv
 
 import (
+	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -13,12 +16,21 @@ const mostCells = 4 << 20
 
 type scanner struct {
 	*source
-	wanted []bool
-	blocks cutter
-	spare  sync.Pool // of *splitter, for their memory
+	wanted     []bool
+	convert    []cast.Func  // by field
+	unreadable atomic.Int64 // geometries
+	blocks     cutter
+	spare      sync.Pool // of *splitter, for their memory
 }
 
 func (s *source) Scan(_ *work.Worker, selection format.Selection) (format.Scanner, error) {
+	convert := make([]cast.Func, len(s.cells))
+	for i, field := range s.schema.Fields {
+		var err error
+		if convert[i], err = converter(s.text, field.Type); err != nil {
+			return nil, err
+		}
+	}
 	text, err := s.file.Open(s.layout.start)
 	if err != nil {
 		return nil, err
@@ -28,7 +40,7 @@ func (s *source) Scan(_ *work.Worker, selection format.Selection) (format.Scanne
 	if lines := mostCells / len(s.layout.names); lines < blocks.size/2 {
 		blocks.mostLines = lines
 	}
-	return &scanner{source: s, wanted: selection.Columns, blocks: blocks}, nil
+	return &scanner{source: s, wanted: selection.Columns, convert: convert, blocks: blocks}, nil
 }
 
 func (s *scanner) Next() (format.Chunk, error) {
@@ -47,7 +59,12 @@ func (s *scanner) Next() (format.Chunk, error) {
 	}, nil
 }
 
-func (s *scanner) Close() error { return s.blocks.text.Close() }
+func (s *scanner) Close() error {
+	if n := s.unreadable.Load(); n > 0 {
+		s.warn(fmt.Sprintf("%d value(s) in the WKT column could not be read, and give NULL geometry", n))
+	}
+	return s.blocks.text.Close()
+}
 
 func (s *scanner) decode(split *splitter) (*table.Batch, error) {
 	if err := split.block.checkText(); err != nil {
@@ -58,13 +75,35 @@ func (s *scanner) decode(split *splitter) (*table.Batch, error) {
 		return nil, err
 	}
 	b := table.NewBatch(len(split.cells)/width, make([]*table.Column, len(s.cells))...)
-	for i, field := range s.schema.Fields {
-		if !s.wanted[i] {
-			continue
+	for i, wanted := range s.wanted {
+		if wanted {
+			var err error
+			if b.Columns[i], err = s.column(split, i); err != nil {
+				return nil, err
+			}
 		}
-		b.Columns[i] = split.column(field.Type, s.cells[i], width)
 	}
 	return b, nil
+}
+
+func (s *scanner) column(split *splitter, i int) (*table.Column, error) {
+	field, width := s.schema.Fields[i], len(s.layout.names)
+	text := split.column(s.text, s.cells[i], width)
+	if s.convert[i] == nil {
+		return text, nil
+	}
+	typed, lost := s.convert[i](text)
+	for row := range lost.Rows {
+		switch {
+		case cast.IsBlank(text.Text(row)):
+		case field.Type.Kind == table.Geometry:
+			s.unreadable.Add(1)
+		default:
+			return nil, split.block.faultf(int(split.cells[row*width+s.cells[i]].from),
+				"column %q holds %.40q, which is not the %s that the .csvt file declares", field.Name, text.Text(row), field.Type)
+		}
+	}
+	return typed, nil
 }
 
 // missing is the span of a cell that its record is too short to have.

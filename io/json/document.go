@@ -53,7 +53,8 @@ type top struct {
 	hasFeatures bool
 }
 
-func probe(file *charset.File) (t top, err error) {
+// probe reads as far as the type or, if that is enough, the features.
+func probe(file *charset.File, featuresSuffice bool) (t top, err error) {
 	s := stream{window: 4 << 10}
 	err = walk(file, &s, func() {
 		if !s.nextText() || s.peek() != '{' {
@@ -63,13 +64,12 @@ func probe(file *charset.File) (t top, err error) {
 			switch {
 			case key == "type":
 				t.kind = s.string()
-			case key == "features" && s.peek() == '[':
+			case key == "features" && featuresSuffice:
 				t.hasFeatures = true
-				s.skip(0)
 			default:
 				s.skip(0)
 			}
-			if t.kind != "" {
+			if t.kind != "" || t.hasFeatures {
 				s.fail(errEnough)
 			}
 		})
@@ -79,11 +79,11 @@ func probe(file *charset.File) (t top, err error) {
 
 // features cuts a GeoJSON file.
 func (c *cutter) features() error {
-	first, err := probe(c.file)
+	first, err := probe(c.file, true)
 	if err != nil {
 		return err
 	}
-	if first.hasFeatures && first.kind != "Feature" || strings.EqualFold(first.kind, "FeatureCollection") {
+	if first.hasFeatures || strings.EqualFold(first.kind, "FeatureCollection") {
 		return c.eachText(c.collection)
 	}
 	return c.eachText(c.rowOrRows)

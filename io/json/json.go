@@ -83,7 +83,7 @@ func openRecords(w *work.Worker, r format.Request) (format.Source, error) {
 	// GeoJSON is often named .json, and nobody wants a whole collection as one row.
 	features := false
 	if r.Records == "" && r.XField == "" && r.GeomField == "" {
-		top, err := probe(file)
+		top, err := probe(file, false)
 		if err != nil {
 			return nil, err
 		}
