@@ -20,7 +20,15 @@ const (
 func All() []step.Definition {
 	return []step.Definition{
 		attributeJoinStep,
+		bufferStep,
+		centroidStep,
+		densifyStep,
+		explodeStep,
+		fillHolesStep,
 		filterStep,
+		makeGridStep,
 		snapshotStep,
+		snapToGridStep,
+		subdivideStep,
 	}
 }

@@ -1,0 +1,93 @@
+package steps
+
+import (
+	"cmp"
+
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/buffer"
+	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/cast"
+	"github.com/gander-geo/gander/internal/shapes"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+var bufferStep = step.Define[Buffer](step.Doc{
+	Name:    "buffer",
+	Group:   groupGeometry,
+	Summary: "Replace each shape by the area within a distance of it.",
+	Details: "A negative distance shrinks polygons. Where nothing is left, as of a point or line at a distance " +
+		"of 0 or less, the row keeps an empty polygon. A NULL or blank distance gives NULL geometry.\n\n" +
+		"Rows are not merged: follow with `dissolve` for that. Z and M are dropped. Needs a projected working CRS.",
+	AlsoKnownAs: []string{"Buffer", "Pairwise Buffer", "Bufferer"},
+})
+
+// Buffer is the `buffer` step. Keys left at zero take their defaults.
+type Buffer struct {
+	Distance step.SQL `yaml:"distance,required" doc:"The distance in CRS units: a number, or SQL that gives one for each row."`
+	Segments int      `yaml:"segments" default:"8" min:"1" max:"100000" doc:"Straight segments in a quarter circle."`
+	Cap      string   `yaml:"cap" default:"round" enum:"round flat square" doc:"The shape at the ends of a line. With flat, a point gives an empty polygon."`
+	Join     string   `yaml:"join" default:"round" enum:"round mitre bevel" doc:"The shape at corners. A mitre is cut off at 5 times the distance."`
+}
+
+// Plan implements [step.Step].
+func (s *Buffer) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+	geometry, distance, style := p.Geometry(in), p.Value(in, &s.Distance, s.Distance), s.style()
+	p.Projected(nil, "buffer")
+	if kind := distance.Type().Kind; !kind.IsNumber() && kind != table.Text && kind != table.Null {
+		p.Errorf(&s.Distance, "distance must be a number, not %s", distance.Type())
+	}
+	toNumber, _ := cast.New(distance.Type(), table.Float64.Type(), cast.Options{})
+	if constant := distance.Constant(); constant != nil {
+		if _, err := s.distances(constant, toNumber); err != nil {
+			p.Errorf(&s.Distance, "%v", err)
+		}
+	}
+	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
+		var builders work.Local[buffer.Builder]
+		return r.Map(rows, func(t *step.Task, b *step.Batch) error {
+			values, err := distance.Eval(t.Worker, b)
+			if err == nil {
+				values, err = s.distances(values, toNumber)
+			}
+			if err != nil {
+				return err
+			}
+			distances := table.Values[float64](values)
+			buffers, err := shapes.Map(t.Worker, geometry.Of(b), &builders,
+				func(w *step.Worker, builder *buffer.Builder, dst []byte, g geom.WKB, row int) ([]byte, error) {
+					if values.IsNull(row) {
+						return dst, nil
+					}
+					return builder.Append(w.GEOS(), dst, g, distances[row], style)
+				})
+			if err != nil {
+				return err
+			}
+			return t.Emit(b.Replace(geometry.Index, buffers))
+		}), nil
+	}
+}
+
+// distances reads values as DOUBLE. Blank text is NULL, and other text that is no
+// number is an error.
+func (s *Buffer) distances(values *table.Column, toNumber cast.Func) (*table.Column, error) {
+	numbers, lost := toNumber(values)
+	if values.Type.Kind == table.Text {
+		for row := range values.Len {
+			if lost.Has(row) && !cast.IsBlank(values.Text(row)) {
+				return nil, step.RowErrorf(row, "the distance %s is not a number: %q", s.Distance, values.Text(row))
+			}
+		}
+	}
+	return numbers, nil
+}
+
+func (s *Buffer) style() geos.BufferStyle {
+	style := geos.DefaultBuffer()
+	style.Segments = cmp.Or(s.Segments, style.Segments)
+	style.Cap = cmp.Or(map[string]geos.Cap{"flat": geos.CapFlat, "square": geos.CapSquare}[s.Cap], style.Cap)
+	style.Join = cmp.Or(map[string]geos.Join{"mitre": geos.JoinMitre, "bevel": geos.JoinBevel}[s.Join], style.Join)
+	return style
+}
