@@ -12,7 +12,7 @@ LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0
 LINT := .deps/lint-$(firstword $(shell echo $(LINTERS) | cksum))
 PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*' -not -path './out/*' -not -path '*/node_modules/*')
 
-.PHONY: build test demo lint libraries clean
+.PHONY: build test demo bench lint libraries clean
 
 build: libraries
 	$(GO) build -o bin/gander ./cmd/gander
@@ -23,6 +23,10 @@ test: libraries
 demo: build
 	bin/gander tutorial out/demo --force
 	bin/gander run -C out/demo tutorial.yaml
+
+# BENCH holds flags and workload names: make bench BENCH='-scale 0.1 nearest'
+bench: build .deps/bench/installed
+	$(GO) run ./bench $(BENCH)
 
 lint: libraries $(LINT)/installed
 	$(WITH_LIBRARIES) $(LINT)/bin/golangci-lint run
@@ -38,6 +42,14 @@ libraries:
 $(LINT)/installed:
 	rm -rf $(LINT)
 	$(CONDA_CREATE) "$(CURDIR)/$(LINT)" $(LINTERS)
+	touch $@
+
+# The benchmark's peers. DuckDB installs its extensions under HOME.
+.deps/bench/installed: bench/peers/conda-forge.txt bench/peers/requirements.txt
+	rm -rf $(@D)
+	$(CONDA_CREATE) "$(CURDIR)/$(@D)" --file bench/peers/conda-forge.txt
+	$(@D)/bin/python -m pip install --quiet --requirement bench/peers/requirements.txt
+	HOME="$(CURDIR)/$(@D)" $(@D)/bin/python bench/peers/extensions.py
 	touch $@
 
 clean:
