@@ -10,7 +10,7 @@ GO := $(WITH_LIBRARIES) go
 LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0
 # Named after the versions, so that changing one installs it.
 LINT := .deps/lint-$(firstword $(shell echo $(LINTERS) | cksum))
-PYTHON_FILES = $(shell find . -name '*.py' -not -path './.*' -not -path './out/*' -not -path '*/node_modules/*')
+PYTHON_FILES := $(shell find . \( -name '.?*' -o -name out -o -name dist -o -name node_modules \) -prune -o -name '*.py' -print)
 
 .PHONY: build test demo bench lint libraries clean
 
