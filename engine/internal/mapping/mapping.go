@@ -1,0 +1,122 @@
+// Package mapping computes columns from a list of items.
+//
+// [Plan] is a layer's mapping, which writes just its items. [PlanInPlace] is
+// the `attributes` step, which sets them among the columns that rows have.
+package mapping
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+// Plan gives the items' columns, and then the geometry. With no items it gives
+// every column that is not hidden.
+func Plan(p step.Planner, in step.Schema, items []Item) (step.Schema, step.Operator) {
+	var written []int
+	for i, f := range in.Fields {
+		if len(items) == 0 && !f.Hidden && i != in.Geometry() {
+			written = append(written, i)
+		}
+	}
+	var operators []step.Operator
+	all := in // input columns come first, and so win a look-up by name
+	for i := range items {
+		item := &items[i]
+		if strings.EqualFold(item.To, table.GeometryName) && in.Geometry() >= 0 {
+			p.Errorf(&item.To, "column %q: a mapping cannot set the geometry, which is written by itself", item.To).
+				Hintf("change it in an `attributes` step, or give this column another name")
+		} else if slices.ContainsFunc(items[:i], func(o Item) bool { return strings.EqualFold(o.To, item.To) }) {
+			p.Errorf(&item.To, "column %q is already in this mapping", item.To).Hintf("names must differ by more than case")
+		}
+		seen := all
+		if in.Partial {
+			seen = in // any name may turn out to be an input column
+		}
+		field, operator := item.plan(within(p, item), seen)
+		written, operators = append(written, len(all.Fields)), append(operators, operator)
+		all = all.Append(field)
+	}
+	if geometry := in.Geometry(); geometry >= 0 {
+		written = append(written, geometry)
+	}
+	out := all.Select(written)
+	p.Use(out.Fields...)
+	return out, inTurn(append(operators, selecting(written)))
+}
+
+// PlanInPlace sets the items one after another, each at the end of the row and
+// in place of any column of its name. Then it drops the named columns.
+func PlanInPlace(p step.Planner, in step.Schema, items []Item, drop []step.ColumnName) (step.Schema, step.Operator) {
+	var operators []step.Operator
+	remove := func(column int) {
+		if column >= 0 {
+			rest := in.Except(column)
+			in, operators = in.Select(rest), append(operators, selecting(rest))
+		}
+	}
+	for i := range items {
+		item := &items[i]
+		field, operator := item.plan(within(p, item), in)
+		if strings.EqualFold(item.To, table.GeometryName) {
+			if kind := field.Type.Kind; kind == table.Geometry {
+				field.Name = table.GeometryName
+			} else if kind != table.Null && in.Geometry() >= 0 {
+				p.Errorf(&item.To, "column %q is the geometry, and cannot be set to a value of type %s", item.To, field.Type).
+					Hintf("give this column another name, or make a geometry, as with ST_GeomFromText")
+			}
+		}
+		old := in.Index(item.To)
+		in, operators = in.Append(field), append(operators, operator)
+		remove(old)
+	}
+	for i, name := range drop {
+		if strings.EqualFold(string(name), table.GeometryName) {
+			p.Errorf(&drop[i], "`drop` cannot remove %s", table.GeometryName)
+		} else {
+			remove(in.Index(string(name)))
+		}
+	}
+	return in, inTurn(operators)
+}
+
+func within(p step.Planner, item *Item) step.Planner {
+	return p.Within(fmt.Sprintf("column %q", item.To))
+}
+
+func inTurn(operators []step.Operator) step.Operator {
+	return func(r step.Run, rows step.Stream) (_ step.Stream, err error) {
+		for _, operator := range operators {
+			if rows, err = operator(r, rows); err != nil {
+				return step.Stream{}, err
+			}
+		}
+		return rows, nil
+	}
+}
+
+func selecting(columns []int) step.Operator {
+	return step.RowWise(func(t *step.Task, b *step.Batch) error { return t.Emit(b.Select(columns)) })
+}
+
+// compute makes a column for the rows of a batch.
+type compute func(t *step.Task, b *step.Batch) (*table.Column, error)
+
+// appending is the operator that adds a column at the end of each batch.
+func appending(column compute) step.Operator {
+	return step.RowWise(func(t *step.Task, b *step.Batch) error {
+		c, err := column(t, b)
+		if err != nil {
+			return err
+		}
+		return t.Emit(b.Append(c))
+	})
+}
+
+// repeating appends a column of the one value in c.
+func repeating(c *table.Column) step.Operator {
+	return appending(func(_ *step.Task, b *step.Batch) (*table.Column, error) { return c.Repeat(b.Len), nil })
+}
