@@ -27,8 +27,10 @@ func All() []step.Definition {
 		fillHolesStep,
 		filterStep,
 		makeGridStep,
-		snapshotStep,
+		nearestNeighborStep,
 		snapToGridStep,
+		snapshotStep,
+		spatialJoinStep,
 		subdivideStep,
 	}
 }
