@@ -1,5 +1,7 @@
 """The workloads in geofileops, from GeoPackage to GeoPackage."""
 
+from functools import partial
+
 import geofileops
 
 
@@ -14,16 +16,9 @@ def cut_by_zones(layer: str, output: str) -> None:
     )
 
 
-def overlay_small(output: str) -> None:
-    cut_by_zones("buildings", output)
-
-
-def overlay_coverage(output: str) -> None:
-    cut_by_zones("parcels", output)
-
-
-def overlay_lines(output: str) -> None:
-    cut_by_zones("roads", output)
+overlay_small = partial(cut_by_zones, "buildings")
+overlay_coverage = partial(cut_by_zones, "parcels")
+overlay_lines = partial(cut_by_zones, "roads")
 
 
 def erase(output: str) -> None:

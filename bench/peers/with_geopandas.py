@@ -1,5 +1,7 @@
 """The workloads in GeoPandas's own methods."""
 
+from functools import partial
+
 import geopandas
 import pyogrio  # noqa: F401 (GeoPandas would import it while being timed)
 from frames import read, write
@@ -36,16 +38,9 @@ def cut_by_zones(layer: str, output: str) -> None:
     )
 
 
-def overlay_small(output: str) -> None:
-    cut_by_zones("buildings", output)
-
-
-def overlay_coverage(output: str) -> None:
-    cut_by_zones("parcels", output)
-
-
-def overlay_lines(output: str) -> None:
-    cut_by_zones("roads", output)
+overlay_small = partial(cut_by_zones, "buildings")
+overlay_coverage = partial(cut_by_zones, "parcels")
+overlay_lines = partial(cut_by_zones, "roads")
 
 
 def erase(output: str) -> None:

@@ -1,5 +1,7 @@
 """The workloads where shapely's functions beat the methods of GeoPandas."""
 
+from functools import partial
+
 import shapely
 from frames import read, write
 from geopandas import GeoDataFrame
@@ -21,16 +23,9 @@ def cut_by_zones(layer: str, output: str) -> None:
     )
 
 
-def overlay_small(output: str) -> None:
-    cut_by_zones("buildings", output)
-
-
-def overlay_coverage(output: str) -> None:
-    cut_by_zones("parcels", output)
-
-
-def overlay_lines(output: str) -> None:
-    cut_by_zones("roads", output)
+overlay_small = partial(cut_by_zones, "buildings")
+overlay_coverage = partial(cut_by_zones, "parcels")
+overlay_lines = partial(cut_by_zones, "roads")
 
 
 def buffer_union(output: str) -> None:
