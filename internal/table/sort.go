@@ -1,0 +1,281 @@
+package table
+
+import (
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/gander-geo/gander/geom/work"
+)
+
+// SortKey is a column to order rows by. NULLs come last unless NullsFirst,
+// whichever the direction.
+type SortKey struct {
+	Column                 *Column
+	Descending, NullsFirst bool
+}
+
+// Sort lists the rows 0 to count-1 in the order of the keys, whose values
+// compare as for [Compare]. Rows that tie keep their order.
+func Sort(w *work.Worker, count int, keys []SortKey) ([]int32, error) {
+	s := sorter{entries: make([]sortEntry, count), spare: make([]sortEntry, count)}
+	for _, key := range keys {
+		s.keys = append(s.keys, newSortColumn(key))
+	}
+	for row := range s.entries {
+		s.entries[row].row = int32(row)
+	}
+	if err := s.byKey(w, 0, count, 0); err != nil {
+		return nil, err
+	}
+	rows := make([]int32, count)
+	for i, e := range s.entries {
+		rows[i] = e.row
+	}
+	return rows, nil
+}
+
+// A sorter orders by radix, one word of a key at a time, and goes on to the next
+// word or key only within runs that tie. Every pass is stable.
+type sorter struct {
+	keys           []sortColumn
+	entries, spare []sortEntry
+}
+
+type sortEntry struct {
+	word uint64
+	row  int32
+}
+
+type sortColumn struct {
+	SortKey
+	// word is part of a value, such that values order as their words do in turn.
+	// It is nil for kinds that can only be compared.
+	word    func(row, depth int) uint64
+	compare Comparer
+}
+
+const (
+	textWordBytes = 7  // the eighth byte of a word of text says how many are in use
+	deepestWord   = 16 // texts that agree for longer than this are compared
+	shortRun      = 32 // quicker sorted by insertion
+	longRun       = 1 << 14
+)
+
+func newSortColumn(key SortKey) sortColumn {
+	c := key.Column
+	column := sortColumn{SortKey: key, compare: compareValues(c, c)}
+	switch c.Type.Kind {
+	case Int8:
+		column.word = signedWords[int8](c)
+	case Int16:
+		column.word = signedWords[int16](c)
+	case Int32, Date:
+		column.word = signedWords[int32](c)
+	case Int64, Time, Timestamp, TimestampTZ, TimestampNanos:
+		column.word = signedWords[int64](c)
+	case Bool, Uint8:
+		column.word = signedWords[uint8](c)
+	case Uint16:
+		column.word = signedWords[uint16](c)
+	case Uint32:
+		column.word = signedWords[uint32](c)
+	case Float32:
+		column.word = floatWords[float32](c)
+	case Float64:
+		column.word = floatWords[float64](c)
+	case Int128, Decimal:
+		column.word = wideWords(c)
+	case Text, JSON, Blob, Geometry:
+		column.word = func(row, depth int) uint64 { return textWord(c.Bytes(row)[depth*textWordBytes:]) }
+	}
+	return column
+}
+
+const signBit = 1 << 63
+
+func signedWords[T int8 | int16 | int32 | int64 | uint8 | uint16 | uint32](c *Column) func(int, int) uint64 {
+	values := Values[T](c)
+	return func(row, _ int) uint64 { return uint64(int64(values[row])) ^ signBit }
+}
+
+func floatWords[T float32 | float64](c *Column) func(int, int) uint64 {
+	values := Values[T](c)
+	return func(row, _ int) uint64 {
+		switch value := float64(values[row]); {
+		case value < 0:
+			return ^math.Float64bits(value)
+		case value >= 0:
+			return math.Float64bits(value) | signBit
+		}
+		return math.MaxUint64
+	}
+}
+
+func wideWords(c *Column) func(int, int) uint64 {
+	values := Values[Wide](c)
+	return func(row, depth int) uint64 {
+		if depth == 0 {
+			return uint64(values[row].HighBits()) ^ signBit
+		}
+		return values[row].LowBits()
+	}
+}
+
+func textWord(rest []byte) uint64 {
+	if len(rest) > textWordBytes {
+		return binary.BigEndian.Uint64(rest) | 0xff
+	}
+	word := uint64(len(rest))
+	for i, b := range rest {
+		word |= uint64(b) << (56 - 8*i)
+	}
+	return word
+}
+
+// continues reports whether values that share a word have another after it.
+func (c *sortColumn) continues(word uint64, depth int) bool {
+	if kind := c.Column.Type.Kind; !kind.IsBytes() {
+		return depth == 0 && (kind == Int128 || kind == Decimal)
+	}
+	return uint8(word^c.flip()) > textWordBytes
+}
+
+func (c *sortColumn) flip() uint64 {
+	if c.Descending {
+		return math.MaxUint64
+	}
+	return 0
+}
+
+// byKey orders the entries from up to to, which tie on all keys before key.
+func (s *sorter) byKey(w *work.Worker, from, to, key int) error {
+	if to-from < 2 || key == len(s.keys) {
+		return nil
+	}
+	c := &s.keys[key]
+	if c.Column.Nulls == nil {
+		return s.byWord(w, from, to, key, 0)
+	}
+	middle, later := from, s.spare[from:from]
+	for _, e := range s.entries[from:to] {
+		if c.Column.IsNull(int(e.row)) == c.NullsFirst {
+			s.entries[middle] = e
+			middle++
+		} else {
+			later = append(later, e)
+		}
+	}
+	copy(s.entries[middle:], later)
+	nullsFrom, nullsTo := middle, to
+	if to = middle; c.NullsFirst {
+		nullsFrom, nullsTo, from, to = from, middle, middle, nullsTo
+	}
+	if err := s.byKey(w, nullsFrom, nullsTo, key+1); err != nil {
+		return err
+	}
+	return s.byWord(w, from, to, key, 0)
+}
+
+// byWord orders entries whose values are not NULL and tie before the word at depth.
+func (s *sorter) byWord(w *work.Worker, from, to, key, depth int) error {
+	c, run := &s.keys[key], s.entries[from:to]
+	if c.word == nil || depth == deepestWord {
+		return s.byComparing(w, from, to, key)
+	}
+	flip := c.flip()
+	for i := range run {
+		run[i].word = c.word(int(run[i].row), depth) ^ flip
+	}
+	return s.byRadix(w, from, to, key, depth)
+}
+
+func (s *sorter) byComparing(w *work.Worker, from, to, key int) error {
+	c := &s.keys[key]
+	order := func(a, b sortEntry) int {
+		if c.Descending {
+			a, b = b, a
+		}
+		return c.compare(int(a.row), int(b.row))
+	}
+	slices.SortStableFunc(s.entries[from:to], order)
+	for end := from; from < to; from = end {
+		for end++; end < to && order(s.entries[from], s.entries[end]) == 0; end++ {
+		}
+		if err := s.byKey(w, from, end, key+1); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// byRadix deals entries out by the highest 8 bits in which their words differ.
+func (s *sorter) byRadix(w *work.Worker, from, to, key, depth int) error {
+	run := s.entries[from:to]
+	if len(run) <= shortRun {
+		insertionSort(run)
+		return s.breakTies(w, from, to, key, depth)
+	}
+	least, most := run[0].word, run[0].word
+	for _, e := range run {
+		least, most = min(least, e.word), max(most, e.word)
+	}
+	if least == most {
+		return s.breakTies(w, from, to, key, depth)
+	}
+	shift := max(bits.Len64(most-least)-8, 0)
+	var starts [257]int32
+	for _, e := range run {
+		starts[int(uint8((e.word-least)>>shift))+1]++
+	}
+	starts[0] = int32(from)
+	for i := range 256 {
+		starts[i+1] += starts[i]
+	}
+	next := starts
+	for _, e := range run {
+		digit := uint8((e.word - least) >> shift)
+		s.spare[next[digit]] = e
+		next[digit]++
+	}
+	copy(run, s.spare[from:to])
+	if len(run) >= longRun {
+		shared := slices.Clone(starts[:])
+		return w.ForEach(256, func(w *work.Worker, i int) error {
+			return s.byRadix(w, int(shared[i]), int(shared[i+1]), key, depth)
+		})
+	}
+	for i := range 256 {
+		if starts[i+1]-starts[i] > 1 {
+			if err := s.byRadix(w, int(starts[i]), int(starts[i+1]), key, depth); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func insertionSort(run []sortEntry) {
+	for i, e := range run {
+		for ; i > 0 && run[i-1].word > e.word; i-- {
+			run[i] = run[i-1]
+		}
+		run[i] = e
+	}
+}
+
+// breakTies orders each run of equal words among entries that are in order.
+func (s *sorter) breakTies(w *work.Worker, from, to, key, depth int) (err error) {
+	for end := from; from < to && err == nil; from = end {
+		word := s.entries[from].word
+		for end++; end < to && s.entries[end].word == word; end++ {
+		}
+		if end-from > 1 && s.keys[key].continues(word, depth) {
+			err = s.byWord(w, from, end, key, depth+1)
+		} else {
+			err = s.byKey(w, from, end, key+1)
+		}
+	}
+	return err
+}
