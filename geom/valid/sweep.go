@@ -22,6 +22,7 @@ type sweep struct {
 	points  []geom.Point // of all chains, each in ascending order
 	chains  []chain
 	corners []corner
+	spare   []corner // for sorting
 	crossed []int32 // the chains on the line, from the bottom up
 }
 
@@ -98,7 +99,8 @@ func (s *sweep) endChain(from int, rising bool, polygon int) int32 {
 }
 
 func (s *sweep) run() bool {
-	sortCorners(s.corners)
+	s.spare = slices.Grow(s.spare, len(s.corners)/2)
+	sortCorners(s.corners, s.spare)
 	for i := range s.corners {
 		c := &s.corners[i]
 		if i > 0 && c.at == s.corners[i-1].at {
@@ -111,32 +113,43 @@ func (s *sweep) run() bool {
 	return true
 }
 
-func sortCorners(corners []corner) {
-	const few = 48 // up to here, insertion with an inlined comparison is quicker
-	if len(corners) > few {
-		slices.SortFunc(corners, func(a, b corner) int {
-			if a.at.Before(b.at) {
-				return -1
+// sortCorners is a merge sort, which the inlined comparison makes quicker
+// than the library's. Spare has room for half of the corners.
+func sortCorners(corners, spare []corner) {
+	const few = 16
+	if len(corners) <= few {
+		for i, c := range corners {
+			for ; i > 0 && c.at.Before(corners[i-1].at); i-- {
+				corners[i] = corners[i-1]
 			}
-			if a.at == b.at {
-				return 0
-			}
-			return 1
-		})
+			corners[i] = c
+		}
 		return
 	}
-	for i, c := range corners {
-		for ; i > 0 && c.at.Before(corners[i-1].at); i-- {
-			corners[i] = corners[i-1]
+	half := len(corners) / 2
+	sortCorners(corners[:half], spare)
+	sortCorners(corners[half:], spare)
+	first, second := append(spare[:0], corners[:half]...), corners[half:]
+	for i := 0; len(first) > 0; i++ {
+		if len(second) > 0 && second[0].at.Before(first[0].at) {
+			corners[i], second = second[0], second[1:]
+		} else {
+			corners[i], first = first[0], first[1:]
 		}
-		corners[i] = c
 	}
 }
 
 // side is 1 if p is above the crossed chain at a place, -1 if below and 0 if on it.
 func (s *sweep) side(place int, p geom.Point) int {
 	at := s.advance(&s.chains[s.crossed[place]], p)
-	return geom.Orient(s.points[at-1], s.points[at], p)
+	switch a, b := s.points[at-1], s.points[at]; {
+	case p.Y > a.Y && p.Y > b.Y:
+		return 1
+	case p.Y < a.Y && p.Y < b.Y:
+		return -1
+	default:
+		return geom.Orient(a, b, p)
+	}
 }
 
 // advance finds the segment of c that the line crosses at p.
@@ -186,15 +199,25 @@ func (s *sweep) start(c *corner) bool {
 	return turn != 0
 }
 
-func (s *sweep) end(c *corner) bool {
+// placeOfPair finds the lower of the chains that end at c, if all is well.
+func (s *sweep) placeOfPair(c *corner) int {
+	const few = 64 // up to here, looking for the id is quicker than for the position
+	if len(s.crossed) <= few {
+		return slices.IndexFunc(s.crossed, func(id int32) bool { return id == c.a || id == c.b })
+	}
 	place, _ := s.place(c.at)
-	if place+1 >= len(s.crossed) {
+	return place
+}
+
+func (s *sweep) end(c *corner) bool {
+	place := s.placeOfPair(c)
+	if place < 0 || place+1 >= len(s.crossed) {
 		return false
 	}
 	if pair := s.crossed[place:]; min(pair[0], pair[1]) != c.a || max(pair[0], pair[1]) != c.b {
 		return false
 	}
-	if place+2 < len(s.crossed) && s.side(place+2, c.at) >= 0 {
+	if place > 0 && s.side(place-1, c.at) <= 0 || place+2 < len(s.crossed) && s.side(place+2, c.at) >= 0 {
 		return false
 	}
 	if !s.isClearBelow(place, c.at) || !s.isClearBelow(place+1, c.at) || !s.isClearBelow(place+2, c.at) {

@@ -95,7 +95,7 @@ func isRing(ring []geom.Point) bool { return isClosed(ring) && isTame(ring) }
 // isStar reports whether a ring goes once around the mean of its vertices
 // without ever turning back, as every convex ring does. Such a ring is simple.
 func isStar(ring []geom.Point) bool {
-	if !isRing(ring) {
+	if !isClosed(ring) {
 		return false
 	}
 	var centre geom.Point
@@ -103,19 +103,22 @@ func isStar(ring []geom.Point) bool {
 		centre.X, centre.Y = centre.X+p.X, centre.Y+p.Y
 	}
 	centre.X, centre.Y = centre.X/float64(len(ring)-1), centre.Y/float64(len(ring)-1)
-	way, laps, a := 0, 0, ring[0]
-	for _, b := range ring[1:] {
-		if a == b {
-			continue
-		}
-		turn := geom.Orient(a, b, centre)
-		if turn == 0 || turn == -way {
+	// A turn counts only if it is far larger than its rounding, or any underflow.
+	// No NaN or infinity passes that test.
+	const rounding, underflow = 1e-14, 1e-200
+	last := ring[len(ring)-1]
+	ax, ay := last.X-centre.X, last.Y-centre.Y
+	way, halfLaps := math.Copysign(1, ax*(ring[1].Y-centre.Y)-ay*(ring[1].X-centre.X)), 0
+	for _, p := range ring[1:] {
+		bx, by := p.X-centre.X, p.Y-centre.Y
+		left, right := ax*by, ay*bx
+		if !(way*(left-right) > rounding*math.Abs(left+right)+underflow) {
 			return false
 		}
-		if a.Y <= centre.Y && b.Y > centre.Y {
-			laps++
-		}
-		way, a = turn, b
+		halfLaps += signBit(ay) ^ signBit(by)
+		ax, ay = bx, by
 	}
-	return laps == 1
+	return halfLaps == 2
 }
+
+func signBit(v float64) int { return int(math.Float64bits(v) >> 63) }

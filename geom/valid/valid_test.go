@@ -179,6 +179,28 @@ func TestLargeRings(t *testing.T) {
 	}
 }
 
+func TestManyHoles(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(9, 10)), newContext(t)
+	var checker valid.Checker
+	verdicts := map[bool]int{}
+	for range 300 {
+		rings := [][]geom.Point{{{X: -1, Y: -1}, {X: 30, Y: -1}, {X: 30, Y: 400}, {X: -1, Y: 400}, {X: -1, Y: -1}}}
+		for i := range 100 {
+			x, y := float64(r.IntN(10)), float64(4*i)
+			rings = append(rings, []geom.Point{{X: x, Y: y}, {X: x + 10, Y: y + 1}, {X: x + 5, Y: y + 2}, {X: x, Y: y}})
+		}
+		rings[1+r.IntN(100)][1+r.IntN(2)].Y += float64(r.IntN(7))
+		g := geom.AppendPolygon(nil, rings...)
+		want := c.Read(g).IsValid() && !ringsTouch(g)
+		if verdicts[want]++; checker.Plainly(g) != want {
+			t.Fatalf("Plainly(%s) = %v", geomtest.Text(t, g), !want)
+		}
+	}
+	if len(verdicts) < 2 {
+		t.Errorf("all shapes got one verdict: %v", verdicts)
+	}
+}
+
 func BenchmarkPlainly(b *testing.B) {
 	for name, vertices := range map[string]int{"parcels": 28, "zones": 570, "coast": 1_000_000} {
 		r, shapes := rand.New(rand.NewPCG(7, 8)), make([]geom.WKB, 1+200_000/vertices)
