@@ -66,7 +66,7 @@ func (m *mass) addPart(part *Part, dimension, stride int) {
 
 func (m *mass) addLine(path Path, stride int) {
 	for i := 1; i < len(path.XY); i++ {
-		length := stepLength(path.XY[i-1], path.XY[i])
+		length := path.XY[i-1].Distance(path.XY[i])
 		m.weight += length
 		ends := path.Ordinates[(i-1)*stride:]
 		for k := range stride {

@@ -20,14 +20,9 @@ func RingArea(ring []Point) float64 {
 func PathLength(path []Point) float64 {
 	sum := 0.0
 	for i := 1; i < len(path); i++ {
-		sum += stepLength(path[i-1], path[i])
+		sum += path[i-1].Distance(path[i])
 	}
 	return sum
-}
-
-func stepLength(a, b Point) float64 {
-	dx, dy := b.X-a.X, b.Y-a.Y
-	return math.Sqrt(dx*dx + dy*dy)
 }
 
 // Area is the area of a polygon, less its holes; 0 for a point or line.

@@ -51,23 +51,31 @@ func (s *Buffer) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operato
 			if err == nil {
 				values, err = s.distances(values, toNumber)
 			}
-			if err != nil {
-				return err
+			// Even a point gains a whole circle, so a batch may need to be split.
+			const circleBytesPerSegment = 4 * 16
+			size := max(1, t.Limits().Bytes/(circleBytesPerSegment*style.Segments))
+			for from := 0; from < b.Len && err == nil; from += size {
+				to := min(from+size, b.Len)
+				err = emitBuffers(t, &builders, b.Slice(from, to), geometry, values.Slice(from, to), style)
 			}
-			distances := table.Values[float64](values)
-			buffers, err := shapes.Map(t.Worker, geometry.Of(b), &builders,
-				func(w *step.Worker, builder *buffer.Builder, dst []byte, g geom.WKB, row int) ([]byte, error) {
-					if values.IsNull(row) {
-						return dst, nil
-					}
-					return builder.Append(w.GEOS(), dst, g, distances[row], style)
-				})
-			if err != nil {
-				return err
-			}
-			return t.Emit(b.Replace(geometry.Index, buffers))
+			return err
 		}), nil
 	}
+}
+
+func emitBuffers(t *step.Task, builders *work.Local[buffer.Builder], b *step.Batch, geometry step.Column, distances *table.Column, style geos.BufferStyle) error {
+	values := table.Values[float64](distances)
+	buffers, err := shapes.Map(t.Worker, geometry.Of(b), builders,
+		func(w *step.Worker, builder *buffer.Builder, dst []byte, g geom.WKB, row int) ([]byte, error) {
+			if distances.IsNull(row) {
+				return dst, nil
+			}
+			return builder.Append(w.GEOS(), dst, g, values[row], style)
+		})
+	if err != nil {
+		return step.At(err, b)
+	}
+	return t.Emit(b.Replace(geometry.Index, buffers))
 }
 
 // distances reads values as DOUBLE. Blank text is NULL, and other text that is no
