@@ -18,11 +18,27 @@ const (
 // 1 BC. It reports whether there is such a date.
 func DateOf(year, month, day int) (int32, bool) {
 	const farthestYear = 5_800_000 // days still fit in 32 bits
-	if month < 1 || month > 12 || day < 1 || day > 31 || year < -farthestYear || year > farthestYear {
+	if month < 1 || month > 12 || day < 1 || year <= -farthestYear || year > farthestYear {
 		return 0, false
 	}
-	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	return int32(t.Unix() / secondsPerDay), day <= 28 || t.Day() == day
+	// Count from a March long ago, so that nothing is negative and leap days come last.
+	const daysPer400Years, marchOfYear0 = 146_097, -719_468
+	years, months := uint(year+farthestYear), uint(month+9)%12
+	if month <= 2 {
+		years--
+	}
+	days := int(years*365+years/4-years/100+years/400+(153*months+2)/5) + day - 1
+	return int32(days - farthestYear/400*daysPer400Years + marchOfYear0), day <= 28 || day <= daysIn(year, month)
+}
+
+func daysIn(year, month int) int {
+	switch {
+	case month != 2:
+		return 30 + (month+month/8)%2
+	case year%4 == 0 && (year%100 != 0 || year%400 == 0):
+		return 29
+	}
+	return 28
 }
 
 // Civil is the inverse of [DateOf].

@@ -44,7 +44,30 @@ func (s *scanner) require(condition bool) { s.bad = s.bad || !condition }
 
 func (s *scanner) done() bool { return !s.bad && s.rest == "" }
 
+// pair is the number that two digits make, or a very negative one.
+func pair(tens, ones byte) int {
+	if !isDigit(tens) || !isDigit(ones) {
+		return math.MinInt32
+	}
+	return int(tens-'0')*10 + int(ones-'0')
+}
+
+// date reads the usual spelling, 2024-03-14, by position.
 func (s *scanner) date(dayFirst bool) int32 {
+	const size = len("2024-03-14")
+	t := s.rest
+	if len(t) < size || t[4] != '-' || t[7] != '-' || len(t) > size && (isDigit(t[size]) || strings.HasPrefix(t[size:], beforeChrist)) {
+		return s.anyDate(dayFirst)
+	}
+	days, ok := DateOf(pair(t[0], t[1])*100+pair(t[2], t[3]), pair(t[5], t[6]), pair(t[8], t[9]))
+	if !ok {
+		return s.anyDate(dayFirst)
+	}
+	s.rest = t[size:]
+	return days
+}
+
+func (s *scanner) anyDate(dayFirst bool) int32 {
 	const fewestYearDigits, mostYearDigits = 3, 7
 	negative := s.accept('-')
 	before := len(s.rest)
