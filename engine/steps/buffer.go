@@ -2,6 +2,7 @@ package steps
 
 import (
 	"cmp"
+	"strconv"
 
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
@@ -29,6 +30,11 @@ type Buffer struct {
 	Segments int      `yaml:"segments" default:"8" min:"1" max:"100000" doc:"Straight segments in a quarter circle."`
 	Cap      string   `yaml:"cap" default:"round" enum:"round flat square" doc:"The shape at the ends of a line. With flat, a point gives an empty polygon."`
 	Join     string   `yaml:"join" default:"round" enum:"round mitre bevel" doc:"The shape at corners. A mitre is cut off at 5 times the distance."`
+}
+
+// BufferBy is the step that buffers by a fixed distance, in the default style.
+func BufferBy(distance float64) *Buffer {
+	return &Buffer{Distance: step.SQL(strconv.FormatFloat(distance, 'e', -1, 64))}
 }
 
 // Plan implements [step.Step].
