@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/step"
@@ -142,7 +143,8 @@ func (s *scope) declareDerived(keys *config.DerivedSource) {
 			return rows
 		}
 		if keys.Buffer != nil {
-			return s.apply(rows, label, keys.Buffer, steps.BufferBy(*keys.Buffer).Plan) // a buffer is always valid
+			buffer := steps.Buffer{Distance: step.SQL(strconv.FormatFloat(*keys.Buffer, 'e', -1, 64))}
+			return s.apply(rows, label, keys.Buffer, buffer.Plan) // a buffer is always valid
 		}
 		if origin := s.sources[keys.ID]; isFalse(keys.MakeValid) || origin == nil || !isFalse(origin.MakeValid) {
 			return rows
