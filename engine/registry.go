@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/gander-geo/gander/io/csv"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/json"
 	"github.com/gander-geo/gander/io/parquet"
 )
 
@@ -10,6 +11,8 @@ import (
 func builtinFormats() []format.Format {
 	return []format.Format{
 		csv.Format(),
+		json.GeoJSON(),
+		json.Records(),
 		parquet.Format(),
 	}
 }
