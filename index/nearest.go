@@ -11,8 +11,39 @@ type Neighbor struct {
 // Queue is the memory of nearest searches, kept to be used again. The zero
 // Queue is ready; it serves one search at a time.
 type Queue struct {
-	open heap // nodes and items not yet looked at, by squared distance
-	best heap // the nearest so far, negated to put the worst on top
+	opened []opened
+	open   heap // opened nodes, by the squared distance to their next child
+	best   heap // the nearest items so far, negated to put the worst on top
+}
+
+// opened is a node whose children have been measured. Only its nearest child not
+// yet taken is in the heap, since most of the others will never be needed.
+type opened struct {
+	level, first int32 // of its children
+	// gaps are the bits of squared distances, which order as the numbers do, with
+	// the child's place in the last three.
+	gaps [fanout]uint64
+}
+
+const taken = math.MaxUint64
+
+// next gives the place of the nearest child left, and its squared distance; NaN
+// if there is none.
+func (o *opened) next() (place int, gap float64) {
+	g := &o.gaps
+	least := min(min(min(g[0], g[1]), min(g[2], g[3])), min(min(g[4], g[5]), min(g[6], g[7])))
+	return int(least % fanout), math.Float64frombits(least &^ (fanout - 1))
+}
+
+// openNode measures the children of a node, and returns its index in q.opened.
+func (q *Queue) openNode(t *Tree, level, node int, from *Box) int {
+	q.opened = append(q.opened, opened{int32(level - 1), int32(node * fanout), [...]uint64{taken, taken, taken, taken, taken, taken, taken, taken}})
+	last := len(q.opened) - 1
+	gaps, children := &q.opened[last].gaps, t.children(level, node)
+	for i := range children {
+		gaps[i%fanout] = math.Float64bits(from.squaredDistance(&children[i]))&^(fanout-1) | uint64(i)
+	}
+	return last
 }
 
 // Nearest appends the k items of t that are nearest to a shape within from, and
@@ -25,31 +56,29 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 	if t.Len() == 0 || from.IsEmpty() || k < 1 {
 		return dst
 	}
-	q.open, q.best = q.open[:0], q.best[:0]
-	q.open.push(entry{0, int64(len(t.levels)-1) << 32})
-	for reach := squaredReach(limit); len(q.open) > 0 && q.open[0].key <= reach; {
-		next := q.open.pop()
-		level, node := int(next.ref>>32), int(int32(next.ref))
-		if level > 0 {
-			for i, child := range t.children(level, node) {
-				if gap := from.squaredDistance(child); gap <= reach {
-					q.open.push(entry{gap, int64(level-1)<<32 | int64(node*fanout+i)})
-				}
+	q.opened, q.open, q.best = q.opened[:0], q.open[:0], q.best[:0]
+	for at := q.openNode(t, len(t.levels)-1, 0, &from); ; {
+		node, reach := &q.opened[at], squaredReach(limit)
+		place, gap := node.next()
+		if !(gap <= reach) || len(q.open) > 0 && q.open[0].key < gap {
+			// Another node has a nearer child, or nothing in reach is left.
+			if gap <= reach {
+				q.open.push(entry{gap, int64(at)})
 			}
+			if len(q.open) == 0 || q.open[0].key > reach {
+				break
+			}
+			at = int(q.open.pop().ref)
 			continue
 		}
-		id := t.ids[node]
-		if len(q.best) == k && limit == 0 && int64(id) > -q.best[0].ref {
-			continue // it can only tie, and would lose
-		}
-		if distance := measure(id, limit); distance <= limit {
-			if q.best.push(entry{-distance, -int64(id)}); len(q.best) > k {
-				q.best.pop()
+		node.gaps[place] = taken
+		if child := int(node.first) + place; node.level == 0 {
+			limit = q.consider(t.ids[child], k, limit, measure)
+		} else {
+			if _, gap := node.next(); gap <= reach {
+				q.open.push(entry{gap, int64(at)})
 			}
-			if len(q.best) == k {
-				limit = -q.best[0].key
-				reach = squaredReach(limit)
-			}
+			at = q.openNode(t, int(node.level), child, &from)
 		}
 	}
 	dst = append(dst, make([]Neighbor, len(q.best))...)
@@ -60,15 +89,36 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 	return dst
 }
 
+// consider keeps an item if it is among the k best, and returns the new limit.
+func (q *Queue) consider(id int32, k int, limit float64, measure func(id int32, worst float64) float64) float64 {
+	if len(q.best) == k && limit == 0 && int64(id) > -q.best[0].ref {
+		return limit // it can only tie, and would lose
+	}
+	if distance := measure(id, limit); distance <= limit {
+		if q.best.push(entry{-distance, -int64(id)}); len(q.best) > k {
+			q.best.pop()
+		}
+	}
+	if len(q.best) < k {
+		return limit
+	}
+	return -q.best[0].key
+}
+
 // squaredReach is a little generous, so that rounding loses no tie.
 func squaredReach(limit float64) float64 { return limit * limit * (1 + 0x1p-40) }
 
 // Distance is the least distance between two boxes that are not empty.
-func (b Box) Distance(o Box) float64 { return math.Sqrt(b.squaredDistance(o)) }
+func (b Box) Distance(o Box) float64 { return math.Sqrt(b.squaredDistance(&o)) }
 
-func (b Box) squaredDistance(o Box) float64 {
-	dx, dy := max(b.MinX-o.MaxX, o.MinX-b.MaxX, 0), max(b.MinY-o.MaxY, o.MinY-b.MaxY, 0)
+func (b *Box) squaredDistance(o *Box) float64 {
+	dx, dy := positive(b.MinX-o.MaxX, o.MinX-b.MaxX), positive(b.MinY-o.MaxY, o.MinY-b.MaxY)
 	return float64(dx*dx) + float64(dy*dy)
+}
+
+// positive is max(a, b, 0), which is several times quicker to find on the bits.
+func positive(a, b float64) float64 {
+	return math.Float64frombits(uint64(max(int64(math.Float64bits(a)), int64(math.Float64bits(b)), 0)))
 }
 
 // heap is a binary heap with the least entry on top. container/heap would cost

@@ -37,7 +37,7 @@ func (r *ruler) distance(a, b *Prepared, enough, limit float64) float64 {
 // distanceToPoint is distance, for a shape that is a single point.
 func (r *ruler) distanceToPoint(at geom.Point, p *Prepared, limit float64) float64 {
 	point := geom.Segment{A: at, B: at}
-	if p.Locate(at) != geom.Outside || !p.VisitEdges(at.Box(), func(e Edge) bool { return !e.Covers(at) }) {
+	if p.Box.Covers(at.Box()) && (p.Locate(at) != geom.Outside || !p.VisitEdges(at.Box(), func(e Edge) bool { return !e.Covers(at) })) {
 		return 0
 	}
 	return max(r.distanceToEdges(point, p, limit), math.SmallestNonzeroFloat64)
