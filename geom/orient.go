@@ -21,11 +21,8 @@ const (
 func Orient(a, b, c Point) int {
 	left, right := float64((a.X-c.X)*(b.Y-c.Y)), float64((a.Y-c.Y)*(b.X-c.X))
 	bound := orientError*(math.Abs(left)+math.Abs(right)) + leastSafe*leastSafe
-	switch det := left - right; {
-	case det > bound:
-		return 1
-	case det < -bound:
-		return -1
+	if det := left - right; math.Abs(det) > bound {
+		return 1 | int(int64(math.Float64bits(det))>>63) // its sign, without a branch to mispredict
 	}
 	return orientExactly(a, b, c)
 }

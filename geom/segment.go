@@ -1,6 +1,9 @@
 package geom
 
-import "math"
+import (
+	"math"
+	"math/bits"
+)
 
 // Segment is the straight line from A to B, ends included. They may coincide.
 type Segment struct{ A, B Point }
@@ -188,24 +191,37 @@ func (s Segment) CastRay(p Point) (crosses, on bool) {
 		return false, (s.A.Y == p.Y || s.B.Y == p.Y) && s.Covers(p)
 	}
 	side := Orient(s.A, s.B, p)
-	return side != 0 && side > 0 == bAbove, side == 0
+	return side == 2*int(oneIf(bAbove))-1, side == 0
 }
 
-// LocateInRing says, exactly, where p lies with respect to a closed ring.
+// LocateInRing says, exactly, where p lies with respect to a closed ring. For an
+// open path, Inside means that [Segment.CastRay] crosses an odd number of segments.
 func LocateInRing(p Point, ring []Point) Location {
 	location := Outside
-	for i := 1; i < len(ring); i++ {
-		a, b := ring[i-1], ring[i]
-		if a.Y > p.Y && b.Y > p.Y || a.Y < p.Y && b.Y < p.Y {
-			continue
+	for len(ring) > 1 {
+		// Which segments are level with p cannot be predicted, so find out without
+		// branching: a bit for each of some vertices, the last one lowest.
+		last := min(len(ring), 64) - 1
+		var above, below uint64
+		for _, v := range ring[:last+1] {
+			above, below = above<<1|oneIf(v.Y > p.Y), below<<1|oneIf(v.Y < p.Y)
 		}
-		crosses, on := Segment{a, b}.CastRay(p)
-		if on {
-			return Boundary
+		for level := ^(above&(above>>1) | below&(below>>1)) & (1<<last - 1); level != 0; level &= level - 1 {
+			end := last - bits.TrailingZeros64(level)
+			crosses, on := Segment{ring[end-1], ring[end]}.CastRay(p)
+			if on {
+				return Boundary
+			}
+			location ^= Inside * Location(oneIf(crosses))
 		}
-		if crosses {
-			location ^= Inside
-		}
+		ring = ring[last:]
 	}
 	return location
+}
+
+func oneIf(set bool) uint64 {
+	if set {
+		return 1
+	}
+	return 0
 }

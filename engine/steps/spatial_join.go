@@ -75,6 +75,7 @@ func (j spatialJoin) copy(columns []int, match matcher) step.Operator {
 		return r.Map(in, func(t *step.Task, b *step.Batch) error {
 			rows := j.geometry.Of(b)
 			pairs, err := step.Pair(t.Worker, b.Len, &queries, func(w *step.Worker, q *relate.Query, row int, out *step.Pairs) error {
+				q.Expect(layer, j.condition, rows, row, b.Len)
 				features, err := match(q, w, layer, rows.Geometry(row), j.condition)
 				for _, feature := range features {
 					out.Add(row, feature)

@@ -43,9 +43,10 @@ func (s *spatialSummary) streamChain(r step.Run, in step.Stream) (step.Stream, e
 				sums.mark(groups)
 				return sums.add(w, source, features, groups)
 			}}
-			q := queries.Get(w)
+			q, rows := queries.Get(w), s.geometry.Of(b)
 			for row := from; row < to; row++ {
-				features, err := q.All(w, layer, s.geometry.Of(b).Geometry(row), s.condition)
+				q.Expect(layer, s.condition, rows, row, b.Len)
+				features, err := q.All(w, layer, rows.Geometry(row), s.condition)
 				if err != nil {
 					return &diag.RowError{Row: row, Err: err}
 				}
@@ -119,6 +120,7 @@ func (s *spatialSummary) addSourceBatch(t *step.Task, q *relate.Query, chain *re
 	}}
 	features, condition := s.source.geometry.Of(b), s.condition.Converse()
 	for feature := range b.Len {
+		q.Expect(chain, condition, features, feature, b.Len)
 		shape := features.Geometry(feature)
 		rows, err := q.All(t.Worker, chain, shape, condition)
 		if err != nil {

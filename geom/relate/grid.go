@@ -99,21 +99,26 @@ type place struct {
 	x, y int32
 }
 
+// find gives the place of p.
 func (g *grid) find(p geom.Point) place {
 	if !g.extent.Covers(p.Box()) {
 		return place{}
 	}
-	at := place{node: &g.root, x: g.x(p.X), y: g.y(p.Y)}
-	for {
-		n := at.node
-		at.cell = n.cells[(at.y-n.box.minY)>>(n.shiftY&31)<<(n.columnBits&31)+(at.x-n.box.minX)>>(n.shiftX&31)]
-		if at.cell.kind() != cellChild {
-			return at
-		}
-		child := &n.children[at.cell.number()]
+	x, y := g.x(p.X), g.y(p.Y)
+	return g.descend(place{&g.root, g.root.cellAt(x, y), x, y})
+}
+
+func (n *gridNode) cellAt(x, y int32) cell {
+	return n.cells[(y-n.box.minY)>>(n.shiftY&31)<<(n.columnBits&31)+(x-n.box.minX)>>(n.shiftX&31)]
+}
+
+func (g *grid) descend(at place) place {
+	for at.cell.kind() == cellChild {
+		child := &at.node.children[at.cell.number()]
 		child.once.Do(func() { g.divide(child) })
-		at.node = child
+		at.node, at.cell = child, child.cellAt(at.x, at.y)
 	}
+	return at
 }
 
 // list is the groups that decide for the place, if any do.
@@ -160,13 +165,11 @@ func (g *grid) locateInGroup(p geom.Point, at place, polygon group) geom.Locatio
 		// A run wholly to the right is crossed as a straight line between its ends would be.
 		odd ^= (firstAbove ^ lastAbove) & bit(r.box.minX > at.x)
 		if r.box.holds(at) {
-			switch geom.LocateInRing(p, r.points) {
-			case geom.Boundary:
-				return geom.Boundary
-			case geom.Inside:
-				odd ^= 1
-			case geom.Outside:
+			location := geom.LocateInRing(p, r.points)
+			if location == geom.Boundary {
+				return location
 			}
+			odd ^= bit(location == geom.Inside)
 		}
 	}
 	return geom.Location(odd) * geom.Inside

@@ -72,6 +72,9 @@ func (l *Layer) Prepared(id int32, scratch *Prepared) *Prepared {
 	return scratch.Load(l.shapes[id])
 }
 
+// locatesPoints reports whether the grid alone decides a condition for a point.
+func (l *Layer) locatesPoints(c Condition) bool { return l.onlyPolygons && c.Distance == 0 }
+
 // areas locates points in all the features at once. They must be polygons.
 func (l *Layer) areas() *grid {
 	l.gridOnce.Do(l.buildGrid)

@@ -95,8 +95,14 @@ func TestPointsInALayerAgreeWithGEOS(t *testing.T) {
 			for _, g := range shapes {
 				oracles = append(oracles, w.GEOS().Read(g).Prepare().Keep())
 			}
-			for range 1500 {
-				at := probe(random, Prepare(shapes[random.IntN(len(shapes))]))
+			points := make(list, 1500)
+			for row := range points {
+				points[row] = geom.AppendPoint(nil, probe(random, Prepare(shapes[random.IntN(len(shapes))])))
+			}
+			for row, point := range points {
+				// The first search finds the point waiting, and the second does not.
+				q.Expect(l, Condition{}, points, row, len(points))
+				at, _ := point.AsPoint()
 				want := map[Predicate][]int32{Within: nil, Touches: nil}
 				for _, id := range l.Tree().Search(nil, at.Box()) {
 					predicate := []Predicate{geom.Outside: Equals, geom.Boundary: Touches, geom.Inside: Within}[locateByGEOS(oracles[id], at)]
@@ -104,7 +110,7 @@ func TestPointsInALayerAgreeWithGEOS(t *testing.T) {
 				}
 				for _, predicate := range []Predicate{Within, Touches} {
 					slices.Sort(want[predicate])
-					got, err := q.All(w, l, geom.AppendPoint(nil, at), Condition{Predicate: predicate})
+					got, err := q.All(w, l, point, Condition{Predicate: predicate})
 					if err != nil || !slices.Equal(got, want[predicate]) {
 						t.Fatalf("predicate %d from %v: %v, %v, want %v", predicate, at, got, err, want[predicate])
 					}

@@ -19,6 +19,7 @@ type Query struct {
 	queue        index.Queue
 	ruler        ruler
 	judge        judge
+	ahead        lookahead
 }
 
 // Condition is what makes a feature match a row.
@@ -44,7 +45,7 @@ func (q *Query) First(w *work.Worker, l *Layer, row geom.WKB, c Condition) ([]in
 }
 
 func (q *Query) match(w *work.Worker, l *Layer, row geom.WKB, c Condition, most int) ([]int32, error) {
-	if l.onlyPolygons && c.Distance == 0 {
+	if l.locatesPoints(c) {
 		if point, ok := row.AsPoint(); ok && q.matchPoint(l.areas(), point, c.Predicate) {
 			return q.ids[:min(len(q.ids), most)], nil
 		}
@@ -75,7 +76,7 @@ func (q *Query) load(row geom.WKB) *Prepared {
 // that the features' own indexes are the better way.
 func (q *Query) matchPoint(areas *grid, point geom.Point, predicate Predicate) bool {
 	const crowded = 1024
-	at := areas.find(point)
+	at := q.ahead.find(areas, point)
 	if len(at.list()) > crowded {
 		return false
 	}

@@ -142,12 +142,15 @@ func BenchmarkPointsInZones(b *testing.B) {
 	for i := range side * side {
 		zones = append(zones, geom.AppendPolygon(nil, blob(random, geom.Point{X: float64(i % side), Y: float64(i / side)}, 0.75, 560)))
 	}
+	rows := make(list, points)
+	for row := range rows {
+		rows[row] = geom.AppendPoint(nil, geom.Point{X: side * random.Float64(), Y: side * random.Float64()})
+	}
 	onWorker(b, func(w *work.Worker) {
-		var point geom.WKB
 		for b.Loop() {
 			l, q := layerOf(b, w, zones), new(Query)
-			for range points {
-				point = geom.AppendPoint(point[:0], geom.Point{X: side * random.Float64(), Y: side * random.Float64()})
+			for row, point := range rows {
+				q.Expect(l, Condition{}, &rows, row, points)
 				if _, err := q.First(w, l, point, Condition{}); err != nil {
 					b.Fatal(err)
 				}

@@ -28,6 +28,10 @@ func layerOf(t testing.TB, w *work.Worker, shapes []geom.WKB) *Layer {
 	return l
 }
 
+type list []geom.WKB
+
+func (l list) Geometry(row int) geom.WKB { return l[row] }
+
 func closed(ring ...geom.Point) []geom.Point { return append(ring, ring[0]) }
 
 func square(x, y, side float64) []geom.Point {
