@@ -62,12 +62,7 @@ func PlanInPlace(p step.Planner, in step.Schema, items []Item, drop []step.Colum
 		item := &items[i]
 		field, operator := item.plan(within(p, item), in)
 		if strings.EqualFold(item.To, table.GeometryName) {
-			if kind := field.Type.Kind; kind == table.Geometry {
-				field.Name = table.GeometryName
-			} else if kind != table.Null && in.Geometry() >= 0 {
-				p.Errorf(&item.To, "column %q is the geometry, and cannot be set to a value of type %s", item.To, field.Type).
-					Hintf("give this column another name, or make a geometry, as with ST_GeomFromText")
-			}
+			field, operator = item.asGeometry(p, in, field, operator)
 		}
 		old := in.Index(item.To)
 		in, operators = in.Append(field), append(operators, operator)
@@ -81,6 +76,21 @@ func PlanInPlace(p step.Planner, in step.Schema, items []Item, drop []step.Colum
 		}
 	}
 	return in, inTurn(operators)
+}
+
+// asGeometry makes an item that is named geom the geometry, if its type allows.
+func (item *Item) asGeometry(p step.Planner, in step.Schema, field step.Field, operator step.Operator) (step.Field, step.Operator) {
+	switch {
+	case field.Type.Kind == table.Geometry:
+		return table.GeometryField(), operator
+	case field.Type.Kind == table.Null:
+		return table.GeometryField(), repeating(table.NullColumn(table.Geometry.Type(), 1))
+	case in.Geometry() < 0:
+		return field, operator
+	}
+	p.Errorf(&item.To, "column %q is the geometry, and cannot be set to a value of type %s", item.To, field.Type).
+		Hintf("give this column another name, or make a geometry, as with ST_GeomFromText")
+	return table.GeometryField(), nil
 }
 
 func within(p step.Planner, item *Item) step.Planner {
