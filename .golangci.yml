@@ -5,7 +5,15 @@ linters:
   enable: [depguard, gocritic, misspell, revive, unconvert, unparam]
   settings:
     errcheck:
-      exclude-functions: [fmt.Fprint, fmt.Fprintf, fmt.Fprintln]
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+        # These return a problem that is already reported, so that advice can be added.
+        - (github.com/gander-geo/gander/engine/step.Planner).Errorf
+        - (github.com/gander-geo/gander/engine/step.Planner).Warnf
+        - (*github.com/gander-geo/gander/internal/diag.Diagnostic).Hintf
+        - (*github.com/gander-geo/gander/internal/diag.Diagnostic).Suggest
     depguard:
       # Each folder may import only the layers below it. Tests may use any.
       rules:
