@@ -1,9 +1,12 @@
 package arrowconv
 
 import (
+	"encoding/hex"
 	"math"
+	"slices"
 	"time"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
@@ -41,13 +44,29 @@ func HalfToFloat(half uint16) float32 {
 	return math.Float32frombits(sign|rest) * rebias
 }
 
-// IsUTF8 reports whether every value in a column of bytes is UTF-8.
-func IsUTF8(c *table.Column) bool {
+// CheckText returns an error unless every value in a column of bytes is UTF-8.
+func CheckText(c *table.Column) error {
 	end := c.Offsets[c.Len]
-	for _, offset := range c.Offsets {
-		if offset < end && !utf8.RuneStart(c.Data[offset]) {
-			return false
-		}
+	splitsRune := func(offset int) bool { return offset < end && !utf8.RuneStart(c.Data[offset]) }
+	if !utf8.Valid(c.Data[c.Offsets[0]:end]) || slices.ContainsFunc(c.Offsets, splitsRune) {
+		return diag.Errorf("it has text that is not UTF-8").Hintf("export the data again with its text in UTF-8")
 	}
-	return utf8.Valid(c.Data[c.Offsets[0]:end])
+	return nil
+}
+
+// AppendUUID writes 16 bytes as the usual five groups of hex digits.
+func AppendUUID(dst, id []byte) []byte {
+	dst = hex.AppendEncode(dst, id[:4])
+	for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:16]} {
+		dst = hex.AppendEncode(append(dst, '-'), group)
+	}
+	return dst
+}
+
+// View reads the memory of a slice as values of another type.
+func View[To, From any](values []From) []To {
+	var to To
+	var from From
+	size := len(values) * int(unsafe.Sizeof(from))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), size/int(unsafe.Sizeof(to)))
 }

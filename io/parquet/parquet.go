@@ -9,7 +9,6 @@ package parquet
 import (
 	"bytes"
 	"slices"
-	"unsafe"
 
 	"github.com/gander-geo/gander/io/format"
 )
@@ -32,14 +31,6 @@ func Format() format.Format {
 		Open:      open,
 		Create:    create,
 	}
-}
-
-// view reads the memory of a slice as values of another type.
-func view[To, From any](values []From) []To {
-	var to To
-	var from From
-	size := len(values) * int(unsafe.Sizeof(from))
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), size/int(unsafe.Sizeof(to)))
 }
 
 // resized gives a scratch buffer n values of any content.

@@ -7,7 +7,6 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/decimal256"
-	"github.com/google/uuid"
 	"github.com/parquet-go/parquet-go/deprecated"
 	pq "github.com/parquet-go/parquet-go/format"
 
@@ -16,7 +15,7 @@ import (
 	"github.com/gander-geo/gander/internal/table"
 )
 
-const int96Size = 12
+const int96Size, uuidSize = 12, 16
 
 // converter turns values without NULLs from their physical type into a leaf's
 // own, whose Type the caller sets. Byte arrays of either sort have Offsets. It
@@ -151,7 +150,7 @@ func bytesKind(e *pq.SchemaElement, logical pq.LogicalTypeValue) (table.Kind, co
 	case *pq.JsonType:
 		return table.JSON, checkText
 	case *pq.UUIDType:
-		if hasSize(int32(len(uuid.UUID{}))) {
+		if hasSize(uuidSize) {
 			return table.Text, fromUUID
 		}
 	case *pq.Float16Type:
@@ -171,7 +170,7 @@ func bytesKind(e *pq.SchemaElement, logical pq.LogicalTypeValue) (table.Kind, co
 func mapValues[From any, To table.Fixed](change func(From) To) converter {
 	return func(c *table.Column) (*table.Column, error) {
 		out := make([]To, c.Len)
-		for i, value := range view[From](c.Data)[:c.Len] {
+		for i, value := range arrowconv.View[From](c.Data)[:c.Len] {
 			out[i] = change(value)
 		}
 		return table.FromValues(table.Type{}, out, nil), nil
@@ -188,17 +187,13 @@ func fromInt96(value [int96Size]byte) int64 {
 func fromUUID(c *table.Column) (*table.Column, error) {
 	out := table.NewColumn(table.Text.Type(), c.Len)
 	for i := range c.Len {
-		out.AppendText(uuid.UUID(c.Bytes(i)).String())
+		out.Data = arrowconv.AppendUUID(out.Data, c.Bytes(i))
+		out.EndBytes()
 	}
 	return out, nil
 }
 
-func checkText(c *table.Column) (*table.Column, error) {
-	if !arrowconv.IsUTF8(c) {
-		return nil, diag.Errorf("it has text that is not UTF-8").Hintf("export the file again with its text in UTF-8")
-	}
-	return c, nil
-}
+func checkText(c *table.Column) (*table.Column, error) { return c, arrowconv.CheckText(c) }
 
 // decimalType is DOUBLE for more digits than a DECIMAL has.
 func decimalType(d *pq.DecimalType, physical pq.Type) (table.Type, converter, error) {
@@ -231,7 +226,7 @@ func fromBigEndian[T table.Fixed](words int, change func([4]uint64) T) converter
 				sign = math.MaxUint64
 			}
 			number := [4]uint64{sign, sign, sign, sign}
-			digits := view[byte](number[:words])
+			digits := arrowconv.View[byte](number[:words])
 			for at, b := range value {
 				if place := len(value) - 1 - at; place < len(digits) {
 					digits[place] = b

@@ -10,6 +10,7 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -94,7 +95,7 @@ func (w *writer) Encode(worker *work.Worker, b *table.Batch) (func() error, erro
 	}
 	small := isSmall(table.Limits{Rows: b.Len, Bytes: b.Size()})
 	if small {
-		b = detach(b)
+		b = arrowconv.Clone(b) // holding a slice would hold all that it is cut from
 	}
 	var found extent
 	if w.geo != nil {
@@ -122,16 +123,6 @@ func (w *writer) Encode(worker *work.Worker, b *table.Batch) (func() error, erro
 }
 
 func isSmall(size table.Limits) bool { return size.Rows < smallRows && size.Bytes < smallBytes }
-
-// detach copies a batch, so that holding it does not hold all that it is a slice of.
-func detach(b *table.Batch) *table.Batch {
-	columns := make([]*table.Column, len(b.Columns))
-	for i, c := range b.Columns {
-		columns[i] = table.NewColumn(c.Type, c.Len)
-		columns[i].AppendRows(c, 0, c.Len)
-	}
-	return b.WithColumns(columns...)
-}
 
 func (w *writer) hold(b *table.Batch) error {
 	w.small = append(w.small, b)
