@@ -23,7 +23,7 @@ type sweep struct {
 	chains  []chain
 	corners []corner
 	spare   []corner // for sorting
-	crossed []int32 // the chains on the line, from the bottom up
+	crossed []int32  // the chains on the line, from the bottom up
 }
 
 // chain's cursors are places in points: the far end of a segment.
@@ -129,7 +129,8 @@ func sortCorners(corners, spare []corner) {
 	half := len(corners) / 2
 	sortCorners(corners[:half], spare)
 	sortCorners(corners[half:], spare)
-	first, second := append(spare[:0], corners[:half]...), corners[half:]
+	first, second := spare[:half], corners[half:]
+	copy(first, corners)
 	for i := 0; len(first) > 0; i++ {
 		if len(second) > 0 && second[0].at.Before(first[0].at) {
 			corners[i], second = second[0], second[1:]
