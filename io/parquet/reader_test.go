@@ -1,0 +1,211 @@
+package parquet
+
+import (
+	"encoding/binary"
+	"errors"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/extensions"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	arrowpq "github.com/apache/arrow-go/v18/parquet"
+	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding/thrift"
+	pq "github.com/parquet-go/parquet-go/format"
+	"github.com/pierrec/lz4/v4"
+
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/cast"
+	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/format"
+)
+
+// arrowFile has one column, v, of values in Arrow's JSON notation.
+func arrowFile(t *testing.T, typ arrow.DataType, values string, options ...arrowpq.WriterProperty) string {
+	a, _, err := array.FromJSON(memory.DefaultAllocator, typ, strings.NewReader(values))
+	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: must(a, err).DataType(), Nullable: true}}, nil)
+	return arrowWrite(t, array.NewRecordBatch(schema, []arrow.Array{a}, int64(a.Len())), options...)
+}
+
+func splitFooter(path string) (pages []byte, footer *pq.FileMetaData) {
+	data, footer := must(os.ReadFile(path)), new(pq.FileMetaData)
+	end := len(data) - 8 - int(binary.LittleEndian.Uint32(data[len(data)-8:]))
+	must(unmarshal(data[end:], footer))
+	return data[:end:end], footer
+}
+
+// edited is a copy of a file with another footer.
+func edited(t *testing.T, path string, edit func(*pq.FileMetaData)) string {
+	pages, footer := splitFooter(path)
+	edit(footer)
+	encoded := must(thrift.Marshal(new(thrift.CompactProtocol), footer))
+	return save(t, append(binary.LittleEndian.AppendUint32(append(pages, encoded...), uint32(len(encoded))), "PAR1"...))
+}
+
+func spell(c *table.Column) string {
+	values := slices.Repeat([]string{"NULL"}, c.Len)
+	for row := range values {
+		if !c.IsNull(row) {
+			values[row] = string(cast.AppendText(nil, c, row))
+		}
+	}
+	return c.Type.String() + ": " + strings.Join(values, "|")
+}
+
+func checkColumn(t *testing.T, path, want string) {
+	t.Helper()
+	if got := spell(must(reading{}.read(t, path)).whole().Columns[0]); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func checkError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got the error %v, want one with %q", err, want)
+	}
+}
+
+func TestReadTypesThatWeDoNotWrite(t *testing.T) {
+	text := arrow.BinaryTypes.String
+	for _, tt := range []struct {
+		typ          arrow.DataType
+		values, want string
+	}{
+		{arrow.FixedWidthTypes.Float16, `[-1.5, null]`, "FLOAT: -1.5|NULL"},
+		{arrow.FixedWidthTypes.Time32ms, `[61001]`, "TIME: 00:01:01.001"},
+		{arrow.FixedWidthTypes.Time64ns, `[1500]`, "TIME: 00:00:00.000001"},
+		{&arrow.TimestampType{Unit: arrow.Millisecond}, `[-1]`, "TIMESTAMP: 1969-12-31 23:59:59.999"},
+		{&arrow.Decimal128Type{Precision: 5, Scale: 2}, `["-1.25"]`, "DECIMAL(5,2): -1.25"},
+		{&arrow.Decimal256Type{Precision: 50, Scale: 1}, `["-2.5"]`, "DOUBLE: -2.5"},
+		{&arrow.FixedSizeBinaryType{ByteWidth: 2}, `["YWI=", null]`, "BLOB: ab|NULL"},
+		{extensions.NewUUIDType(), `["00112233-4455-6677-8899-aabbccddeeff"]`, "VARCHAR: 00112233-4455-6677-8899-aabbccddeeff"},
+		{must(extensions.NewJSONType(text)), `["[1]"]`, "JSON: [1]"},
+		{arrow.MapOf(text, text), `[[{"key": "k", "value": null}], [], null]`, "STRUCT(key VARCHAR, value VARCHAR)[]: [{'key': k, 'value': NULL}]|[]|NULL"},
+	} {
+		checkColumn(t, arrowFile(t, tt.typ, tt.values), tt.want)
+	}
+}
+
+func TestReadInt96(t *testing.T) {
+	// One microsecond into Julian day 2440587.
+	path := arrowFile(t, &arrow.FixedSizeBinaryType{ByteWidth: 12}, `["6AMAAAAAAACLPSUA"]`)
+	checkColumn(t, edited(t, path, func(f *pq.FileMetaData) {
+		f.Schema[1].Type.V, f.RowGroups[0].Columns[0].MetaData.Type = pq.Int96, pq.Int96
+	}), "TIMESTAMP: 1969-12-31 00:00:00.000001")
+}
+
+func TestReadOlderLists(t *testing.T) {
+	path := arrowFile(t, arrow.ListOfNonNullable(arrow.PrimitiveTypes.Int32), `[[1, 2], null, [], [3]]`)
+	for want, edit := range map[string]func(*pq.FileMetaData){
+		"INTEGER[]: [1, 2]|NULL|[]|[3]": func(f *pq.FileMetaData) {
+			f.Schema[1].LogicalType, f.Schema[1].ConvertedType = pq.LogicalType{}, thrift.New(deprecated.List)
+			f.Schema[3].RepetitionType.V = pq.Repeated
+			f.Schema = slices.Delete(f.Schema, 2, 3)
+		},
+		"STRUCT(element INTEGER)[]: [{'element': 1}, {'element': 2}]|NULL|[]|[{'element': 3}]": func(f *pq.FileMetaData) {
+			f.Schema[2].Name = "v_tuple"
+		},
+		"STRUCT(element INTEGER[]): {'element': [1, 2]}|NULL|{'element': []}|{'element': [3]}": func(f *pq.FileMetaData) {
+			f.Schema[1].LogicalType, f.Schema[1].ConvertedType.Valid = pq.LogicalType{}, false
+			f.Schema[3].RepetitionType.V = pq.Repeated
+			f.Schema = slices.Delete(f.Schema, 2, 3)
+		},
+	} {
+		checkColumn(t, edited(t, path, edit), want)
+	}
+}
+
+func TestOlderLevelPacking(t *testing.T) {
+	got := make([]int32, 8)
+	unpackHighFirst(got, []byte{0b00000101, 0b00111001, 0b01110111}, 3)
+	if !slices.Equal(got, table.Sequence(8)) {
+		t.Errorf("got %v, want 0 to 7", got)
+	}
+}
+
+func TestBothFormsOfLZ4(t *testing.T) {
+	want, block := strings.Repeat("pond", 20), make([]byte, 200)
+	block = block[:must(lz4.CompressBlock([]byte(want), block, nil))]
+	for _, src := range [][]byte{block, append([]byte{0, 0, 0, 80, 0, 0, 0, byte(len(block))}, block...)} {
+		got := make([]byte, len(want))
+		if err := new(decompressor).decompress(got, src, pq.Lz4); err != nil || string(got) != want {
+			t.Errorf("got %q, %v", got, err)
+		}
+	}
+}
+
+func textRows(values ...string) (format.Layer, *table.Batch) {
+	s := table.Schema{Fields: []table.Field{{Name: "v", Type: table.Text.Type()}}}
+	return format.Layer{Schema: s}, table.NewBatch(len(values), table.TextColumn(values...))
+}
+
+func TestChunksKeepToTheLimits(t *testing.T) {
+	values := `[` + strings.Repeat(`"`+strings.Repeat("x", 1000)+`",`, 999) + `""]`
+	for _, dictionary := range []bool{false, true} {
+		path := arrowFile(t, arrow.BinaryTypes.String, values, arrowpq.WithDictionaryDefault(dictionary))
+		got := must(reading{limits: table.Limits{Rows: 500, Bytes: 50_000}}.read(t, path))
+		for _, b := range got.batches {
+			if b.Size() > 110_000 || b.Size() < 10_000 {
+				t.Fatalf("a batch has %d bytes", b.Size())
+			}
+		}
+	}
+}
+
+func TestUnselectedColumnsAreNotRead(t *testing.T) {
+	layer, b := textRows("\xff", "ok")
+	path := must(write(t, layer, b))
+	_, err := reading{}.read(t, path)
+	checkError(t, err, `column "v": it has text that is not UTF-8`)
+	if got := must(reading{columns: []bool{false}}.read(t, path)).whole(); got.Len != 2 || got.Columns[0] != nil {
+		t.Errorf("got %+v, want two rows of nothing", got)
+	}
+}
+
+func TestDamageIsReported(t *testing.T) {
+	layer, b := textRows("one", "two")
+	path := must(write(t, layer, b))
+	data := must(os.ReadFile(path))
+	for size := range data {
+		_, err := reading{}.read(t, save(t, data[:size]))
+		checkError(t, err, "does not end as a Parquet file does")
+	}
+	for want, edit := range map[string]func(*pq.FileMetaData){
+		"hold 2 of its 3 rows":         func(f *pq.FileMetaData) { f.NumRows++ },
+		"does not match its row group": func(f *pq.FileMetaData) { f.RowGroups[0].NumRows = 1 << 50 },
+		"schema ends early":            func(f *pq.FileMetaData) { f.Schema[0].NumChildren.V = 1 << 30 },
+		"its compression, LZO":         func(f *pq.FileMetaData) { f.RowGroups[0].Columns[0].MetaData.Codec = pq.LZO },
+		"more than 100 levels":         func(f *pq.FileMetaData) { f.Schema = slices.Repeat(f.Schema[:1], 5000) },
+	} {
+		_, err := reading{}.read(t, edited(t, path, edit))
+		checkError(t, err, want)
+	}
+	pages, _ := splitFooter(path)
+	data[len(pages)-1] ^= 1
+	_, err := reading{}.read(t, save(t, data))
+	checkError(t, err, "does not match its checksum")
+}
+
+func TestRandomDamageNeverPanics(t *testing.T) {
+	s, b := randomRows(40)
+	record, random := withSmallOffsets(t, s, b), rand.New(rand.NewPCG(3, 4))
+	for _, version := range []arrowpq.DataPageVersion{arrowpq.DataPageV1, arrowpq.DataPageV2} {
+		path := arrowWrite(t, record, arrowpq.WithDataPageVersion(version), arrowpq.WithStats(false),
+			arrowpq.WithDictionaryDefault(version == arrowpq.DataPageV1))
+		data := must(os.ReadFile(path))
+		for range 300 {
+			broken := slices.Clone(data)
+			broken[random.IntN(len(data))] = byte(random.Uint32())
+			_, err := reading{}.read(t, save(t, broken))
+			if _, panicked := errors.AsType[*work.Bug](err); panicked {
+				t.Fatal(err)
+			}
+		}
+	}
+}

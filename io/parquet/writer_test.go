@@ -1,0 +1,83 @@
+package parquet
+
+import (
+	"errors"
+	"math"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow/decimal128"
+
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/format"
+)
+
+func writeColumn(t *testing.T, parts ...*table.Column) (string, error) {
+	var batches []*table.Batch
+	for _, c := range parts {
+		batches = append(batches, table.NewBatch(c.Len, c))
+	}
+	return write(t, format.Layer{Schema: table.Schema{Fields: []table.Field{{Name: "v", Type: parts[0].Type}}}}, batches...)
+}
+
+func columnOf[T table.Fixed](kind table.Kind, values ...T) *table.Column {
+	return table.FromValues(kind.Type(), values, nil)
+}
+
+func TestWriteKindsThatParquetLacks(t *testing.T) {
+	huge := columnOf(table.Int128, decimal128.FromI64(math.MinInt64), decimal128.New(7, 7))
+	huge.Nulls.Add(1)
+	for want, c := range map[string]*table.Column{
+		"BIGINT: -9223372036854775808|NULL": huge,
+		"VARCHAR: NULL|NULL":                table.NullColumn(table.Null.Type(), 2),
+	} {
+		if got := spell(arrowRead(t, must(writeColumn(t, c))).Columns[0]); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	checkColumn(t, must(writeColumn(t, columnOf(table.Interval, table.Span{Months: 2, Days: 3, Micros: 4000}))),
+		"INTERVAL: 2 months 3 days 00:00:00.004")
+}
+
+func TestValuesThatDoNotFit(t *testing.T) {
+	huge := columnOf(table.Int128, decimal128.FromI64(1), decimal128.FromU64(1<<63))
+	for _, c := range []*table.Column{
+		huge,
+		{Type: table.ListOf(huge.Type), Len: 2, Offsets: []int{0, 0, 2}, Children: []*table.Column{huge}},
+		columnOf(table.Interval, table.Span{}, table.Span{Days: -1}),
+	} {
+		_, err := writeColumn(t, c)
+		checkError(t, err, `column "v": Parquet cannot hold`)
+		if e, ok := errors.AsType[*diag.RowError](err); !ok || e.Row != 1 {
+			t.Errorf("%v is not about row 1", err)
+		}
+	}
+}
+
+func TestTinyBatchesSharePages(t *testing.T) {
+	path := must(writeColumn(t, slices.Repeat([]*table.Column{table.TextColumn("same")}, 20000)...))
+	if size := must(os.Stat(path)).Size(); size > 2000 || arrowRead(t, path).Len != 20000 {
+		t.Errorf("the file has %d bytes and %d rows", size, arrowRead(t, path).Len)
+	}
+}
+
+func TestStatistics(t *testing.T) {
+	for _, tt := range []struct {
+		first, second *table.Column // a page each
+		least, most   string
+	}{
+		{columnOf[int8](table.Int8, 3), columnOf[int8](table.Int8, -2), "\xfe\xff\xff\xff", "\x03\x00\x00\x00"},
+		{columnOf[uint32](table.Uint32, 1<<31), columnOf[uint32](table.Uint32, 1), "\x01\x00\x00\x00", "\x00\x00\x00\x80"},
+		{columnOf[float32](table.Float32, 0), columnOf[float32](table.Float32, 2), "\x00\x00\x00\x80", "\x00\x00\x00\x40"},
+		{columnOf(table.Float64, 1.0), columnOf(table.Float64, math.NaN()), "", ""},
+		{table.TextColumn("å"), table.TextColumn("z"), "z", "å"},
+	} {
+		_, footer := splitFooter(must(writeColumn(t, tt.first.Repeat(smallRows), table.NullColumn(tt.first.Type, smallRows), tt.second)))
+		got := footer.RowGroups[0].Columns[0].MetaData.Statistics
+		if string(got.MinValue) != tt.least || string(got.MaxValue) != tt.most || got.NullCount != smallRows {
+			t.Errorf("%s has the statistics %+v", tt.first.Type, got)
+		}
+	}
+}
