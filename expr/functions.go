@@ -8,13 +8,14 @@ import (
 
 	"github.com/gander-geo/gander/expr/fn"
 	"github.com/gander-geo/gander/expr/internal/builtin"
+	"github.com/gander-geo/gander/expr/internal/spatial"
 )
 
 // Func declares a function.
 type Func = fn.Func
 
 // Builtins lists the functions that gander comes with.
-func Builtins() []Func { return builtin.Functions() }
+func Builtins() []Func { return slices.Concat(builtin.Functions(), spatial.Functions()) }
 
 // Functions is a set of functions, which goroutines may share.
 type Functions struct {

@@ -101,7 +101,7 @@ func (s *Buffer) distances(values *table.Column, toNumber cast.Func) (*table.Col
 func (s *Buffer) style() geos.BufferStyle {
 	style := geos.DefaultBuffer()
 	style.Segments = cmp.Or(s.Segments, style.Segments)
-	style.Cap = cmp.Or(map[string]geos.Cap{"flat": geos.CapFlat, "square": geos.CapSquare}[s.Cap], style.Cap)
-	style.Join = cmp.Or(map[string]geos.Join{"mitre": geos.JoinMitre, "bevel": geos.JoinBevel}[s.Join], style.Join)
+	style.Cap, _ = geos.CapNamed(s.Cap)
+	style.Join, _ = geos.JoinNamed(s.Join)
 	return style
 }

@@ -22,6 +22,15 @@ type Row struct {
 	strides []int
 	index   int
 	memo    map[string]any
+	scratch any
+}
+
+// Scratch is memory that one call reuses from row to row. It asks for one type only.
+func Scratch[T any](r *Row) *T {
+	if r.scratch == nil {
+		r.scratch = new(T)
+	}
+	return r.scratch.(*T)
 }
 
 // Len is the number of arguments.

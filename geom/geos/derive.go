@@ -3,6 +3,8 @@ package geos
 // #include "bridge.h"
 import "C"
 
+import "slices"
+
 import "fmt"
 
 // Cap is how a buffer ends at the end of a line.
@@ -149,4 +151,16 @@ func (g Geom) Normalize() Geom {
 		return Geom{}
 	}
 	return out
+}
+
+// CapNamed finds the cap called round, flat or square.
+func CapNamed(name string) (Cap, bool) {
+	at := slices.Index([]string{"round", "flat", "square"}, name)
+	return []Cap{CapRound, CapFlat, CapSquare}[max(at, 0)], at >= 0
+}
+
+// JoinNamed finds the join called round, mitre or bevel.
+func JoinNamed(name string) (Join, bool) {
+	at := slices.Index([]string{"round", "mitre", "bevel"}, name)
+	return []Join{JoinRound, JoinMitre, JoinBevel}[max(at, 0)], at >= 0
 }

@@ -42,7 +42,7 @@ func Funcs() []Func {
 		{"y", "The centroid's y in the working CRS, to 3 decimals, or 7 in degrees.", table.Float64, coordinate(working, north)},
 		{"mgrs", "The centroid's MGRS reference at 1 m, without spaces.", table.Text, gridReference(crs.AppendMGRS)},
 		{"geohash", "The centroid's geohash, of 12 characters.", table.Text, gridReference(crs.AppendGeohash)},
-		{"wkb", "The geometry in EPSG:4326, as ISO WKB in hexadecimal.", table.Text, spelling(lonLat, appendHex)},
+		{"wkb", "The geometry in EPSG:4326, as ISO WKB in hexadecimal.", table.Text, spelling(lonLat, geom.AppendHex)},
 		{"wkt", "The geometry in EPSG:4326, as WKT.", table.Text, spelling(lonLat, geom.AppendWKT)},
 		{"geom_type", "The geometry's type, such as MULTIPOLYGON, with no Z.", table.Text,
 			spelling(working, func(dst []byte, g geom.WKB) []byte { return append(dst, g.Type().String()...) })},

@@ -85,14 +85,6 @@ func spelling(s space, write func(dst []byte, g geom.WKB) []byte) planFunc {
 	})
 }
 
-func appendHex(dst []byte, g geom.WKB) []byte {
-	const digits = "0123456789ABCDEF"
-	for _, b := range g {
-		dst = append(dst, digits[b>>4], digits[b&15])
-	}
-	return dst
-}
-
 // centroids gives each row's centroid, and the rows that have none.
 func (s subject) centroids(b *step.Batch) (points []geom.Point, missing table.Mask) {
 	var shape geom.Shape
