@@ -39,6 +39,11 @@ func mixedShapes(t *testing.T, c *geos.Context, seed uint64, n int) []geom.WKB {
 	for _, text := range geomtest.Awkward() {
 		shapes = append(shapes, geomtest.WKT(t, text))
 	}
+	generator := geomtest.NewGenerator(t, int(seed))
+	shapes = append(shapes, generator.Coverage(3, 3)...)
+	for range n / 4 {
+		shapes = append(shapes, generator.Any())
+	}
 	for range n {
 		dimension := random.IntN(3)
 		g := single(dimension)
