@@ -3,7 +3,11 @@ package geos
 // #include "bridge.h"
 import "C"
 
-import "github.com/gander-geo/gander/geom"
+import (
+	"unsafe"
+
+	"github.com/gander-geo/gander/geom"
+)
 
 // Prepared is a geometry indexed for many tests against others. Its zero value
 // is nil, and behaves as the nil [Geom] does.
@@ -100,6 +104,17 @@ func (p Prepared) Covers(other Geom) bool {
 func (p Prepared) CoveredBy(other Geom) bool {
 	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedCoveredBy_r(h, p.p, other.p) })
+}
+
+// RelatePattern reports whether the DE-9IM matrix of p and other fits a pattern
+// such as "T*****FF*". Unlike Contains and Covers, it keeps to its index where
+// the boundaries touch.
+func (p Prepared) RelatePattern(other Geom, pattern string) bool {
+	other = other.solid()
+	text := append([]byte(pattern), 0)
+	return p.source.with(other).test(func(h handle) C.char {
+		return C.GEOSPreparedRelatePattern_r(h, p.p, other.p, (*C.char)(unsafe.Pointer(&text[0])))
+	})
 }
 
 // Touches is [Geom.Touches].
