@@ -1,6 +1,11 @@
 package relate
 
-import "github.com/gander-geo/gander/geom/geos"
+import (
+	"bytes"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geos"
+)
 
 // judge asks GEOS what Go has left undecided. It keeps big shapes prepared, and
 // so serves one context.
@@ -12,54 +17,62 @@ type judge struct {
 // mostKeptVertices bounds what one worker holds in GEOS, at some 100 MB.
 const mostKeptVertices = 1 << 20
 
+// holds reports whether a predicate holds between shapes that intersect.
 func (j *judge) holds(c *geos.Context, a *Prepared, predicate Predicate, b *Prepared) (bool, error) {
-	if a.Vertices < b.Vertices {
+	// GEOS 3.14 takes overlapping polygons as their union only in the first shape.
+	if overlapA, overlapB := a.mayOverlapItself(), b.mayOverlapItself(); overlapB && !overlapA || overlapA == overlapB && a.goesAfter(b) {
 		a, predicate, b = b, predicate.Converse(), a
 	}
-	var holds bool
-	switch other := c.Read(b.WKB); {
-	case predicate == Equals:
-		holds = c.Read(a.WKB).Equals(other)
-	case a.isSmall() || a.isCollection() || b.isCollection():
-		// GEOS's prepared shortcuts do not all treat a collection as a union.
-		holds = ask(c.Read(a.WKB), predicate, other)
-	default:
-		holds = ask(j.prepare(c, a), predicate, other)
+	second := c.Read(b.WKB)
+	if b.mayOverlapItself() {
+		second = second.UnaryUnion()
 	}
+	holds := j.prepare(c, a).RelatePattern(second, predicate.pattern(a.dimension, b.dimension))
 	return holds, c.Release()
 }
 
-// subject is a geometry in GEOS, prepared or not.
-type subject interface {
-	Contains(geos.Geom) bool
-	Within(geos.Geom) bool
-	Touches(geos.Geom) bool
-	Crosses(geos.Geom) bool
-	Overlaps(geos.Geom) bool
-	Covers(geos.Geom) bool
-	CoveredBy(geos.Geom) bool
+// goesAfter puts the bigger shape first, and is the same whichever is the row.
+func (p *Prepared) goesAfter(o *Prepared) bool {
+	return p.Vertices < o.Vertices || p.Vertices == o.Vertices && bytes.Compare(p.WKB, o.WKB) < 0
 }
 
-func ask[S subject](a S, predicate Predicate, b geos.Geom) bool {
-	switch predicate {
-	case Contains:
-		return a.Contains(b)
-	case Within:
-		return a.Within(b)
-	case Touches:
-		return a.Touches(b)
-	case Crosses:
-		return a.Crosses(b)
-	case Overlaps:
-		return a.Overlaps(b)
-	case Covers:
-		return a.Covers(b)
-	default:
-		return a.CoveredBy(b)
+// mayOverlapItself reports whether p is a collection with several polygons.
+func (p *Prepared) mayOverlapItself() bool {
+	polygons := 0
+	for i := 0; p.isCollection() && i < len(p.Parts) && polygons < 2; i++ {
+		polygons += int(bit(p.Parts[i].Type == geom.TypePolygon))
 	}
+	return polygons == 2
+}
+
+// pattern is the DE-9IM pattern of p, for shapes of these dimensions that
+// intersect and that [mayHold] has passed.
+func (p Predicate) pattern(a, b int) string {
+	switch {
+	case p == Crosses && a < b:
+		return "T*T******"
+	case p == Crosses && a > b:
+		return "T*****T**"
+	case p == Overlaps && a == 1:
+		return "1*T***T**"
+	}
+	return [...]string{
+		Intersects: "*********",
+		Contains:   "T*****FF*",
+		Within:     "T*F**F***",
+		Touches:    "F********",
+		Crosses:    "0********",
+		Overlaps:   "T*T***T**",
+		Covers:     "******FF*",
+		CoveredBy:  "**F**F***",
+		Equals:     "T*F**FFF*",
+	}[p]
 }
 
 func (j *judge) prepare(c *geos.Context, p *Prepared) geos.Prepared {
+	if p.isSmall() {
+		return c.Read(p.WKB).Prepare()
+	}
 	if prepared, ok := j.kept[p]; ok {
 		return prepared
 	}

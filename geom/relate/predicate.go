@@ -108,14 +108,14 @@ func decide(a *Prepared, predicate Predicate, b *Prepared) (holds, decided bool)
 		return decide(b, predicate.Converse(), a)
 	case !mayHold(a, predicate, b):
 		return false, true
+	case bytes.Equal(a.WKB, b.WKB):
+		return predicate.ofEqualShapes(), true
 	case a.isCollection() || b.isCollection():
 		return false, !a.Intersects(b)
 	case a.Vertices == 1 && b.dimension == 2:
 		return predicate.ofPointAt(b.Locate(geom.Point{X: a.Box.MinX, Y: a.Box.MinY})), true
 	case b.Vertices == 1 && a.dimension == 2:
 		return predicate.Converse().ofPointAt(a.Locate(geom.Point{X: b.Box.MinX, Y: b.Box.MinY})), true
-	case bytes.Equal(a.WKB, b.WKB):
-		return predicate.ofEqualShapes(), true
 	}
 	crossed := false
 	untouched := a.visitMeetings(b, func(meeting geom.Meeting) bool {

@@ -60,16 +60,51 @@ func mixedShapes(t *testing.T, c *geos.Context, seed uint64, n int) []geom.WKB {
 	return shapes
 }
 
+var oracles = []func(a, b geos.Geom) bool{
+	Intersects: geos.Geom.Intersects, Contains: geos.Geom.Contains, Within: geos.Geom.Within,
+	Touches: geos.Geom.Touches, Crosses: geos.Geom.Crosses, Overlaps: geos.Geom.Overlaps,
+	Covers: geos.Geom.Covers, CoveredBy: geos.Geom.CoveredBy, Equals: geos.Geom.Equals,
+}
+
+// The shapes are squares on a lattice, whose unions are exact.
+func TestCollectionsAreUnions(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 5))
+	onWorker(t, func(w *work.Worker) {
+		var shapes []geom.WKB
+		var unions []geos.Geom
+		for i := range 40 {
+			g := geom.AppendHeader(nil, geom.TypeCollection, geom.XY, 1+i%3)
+			for range 1 + i%3 {
+				g = geom.AppendPolygon(g, square(float64(random.IntN(3)), float64(random.IntN(3)), float64(1+random.IntN(4))))
+			}
+			shapes, unions = append(shapes, g), append(unions, w.GEOS().Read(g).UnaryUnion().Keep())
+		}
+		l, q := layerOf(t, w, shapes), new(Query)
+		for i, oracle := range oracles {
+			for row, g := range shapes {
+				var want []int32
+				for id := range shapes {
+					if oracle(unions[row], unions[id]) {
+						want = append(want, int32(id))
+					}
+				}
+				if got, err := q.All(w, l, g, Condition{Predicate: Predicate(i)}); err != nil || !slices.Equal(got, want) {
+					t.Fatalf("predicate %d from %s: %v, %v, want %v", i, geomtest.Text(t, g), got, err, want)
+				}
+			}
+		}
+	})
+}
+
 func TestPredicatesAgreeWithGEOS(t *testing.T) {
-	oracles := []func(a, b geos.Geom) bool{
-		Intersects: geos.Geom.Intersects, Contains: geos.Geom.Contains, Within: geos.Geom.Within,
-		Touches: geos.Geom.Touches, Crosses: geos.Geom.Crosses, Overlaps: geos.Geom.Overlaps,
-		Covers: geos.Geom.Covers, CoveredBy: geos.Geom.CoveredBy, Equals: geos.Geom.Equals,
-	}
 	onWorker(t, func(w *work.Worker) {
 		c, q := w.GEOS(), new(Query)
 		shapes := mixedShapes(t, c, 1, 130)
 		l, kept := layerOf(t, w, shapes), keepAll(c, shapes)
+		var overlapping []bool
+		for _, g := range shapes {
+			overlapping = append(overlapping, !g.IsEmpty() && Prepare(g).mayOverlapItself())
+		}
 		for i, oracle := range oracles {
 			condition, matches := Condition{Predicate: Predicate(i)}, 0
 			for row, g := range shapes {
@@ -78,7 +113,13 @@ func TestPredicatesAgreeWithGEOS(t *testing.T) {
 					t.Fatal(all, err)
 				}
 				for id, feature := range shapes {
+					if overlapping[row] && overlapping[id] {
+						continue // GEOS is no oracle: see TestCollectionsAreUnions
+					}
 					want := !g.IsEmpty() && !feature.IsEmpty() && oracle(kept[row], kept[id])
+					if overlapping[id] {
+						want = !g.IsEmpty() && oracles[condition.Predicate.Converse()](kept[id], kept[row])
+					}
 					if slices.Contains(all, int32(id)) != want {
 						t.Fatalf("predicate %d should be %v from\n%s to\n%s", i, want, kept[row].WKT(), kept[id].WKT())
 					}
