@@ -25,6 +25,7 @@ func All() []step.Definition {
 		centroidStep,
 		densifyStep,
 		detectChangesStep,
+		dissolveStep,
 		explodeStep,
 		fillHolesStep,
 		filterStep,

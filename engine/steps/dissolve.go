@@ -1,0 +1,61 @@
+package steps
+
+import (
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/internal/shapes"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+var dissolveStep = step.Define[Dissolve](step.Doc{
+	Name:    "dissolve",
+	Group:   groupGeometry,
+	Summary: "Make one row of each group, with the union of its shapes.",
+	Details: "The result has the keys, then the aggregates; all other columns vanish. Groups come in order of first appearance, " +
+		"and NULL keys group together. A table without geometry is grouped in the same way.\n\n" +
+		"The union is valid: in several parts where shapes are apart or meet only at points, a collection where dimensions differ, " +
+		"and empty if no row has a shape. Lines are cut where they meet, not joined; `combine_lines` joins them.",
+	AlsoKnownAs: []string{"Dissolve", "Aggregate", "Summary Statistics", "Dissolver", "Group by"},
+})
+
+// Dissolve is the `dissolve` step.
+type Dissolve struct {
+	Grouping `yaml:",inline"`
+}
+
+// Plan implements [step.Step].
+func (s *Dissolve) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+	out, grouping := s.plan(p, in)
+	geometry := in.Geometry()
+	if geometry >= 0 {
+		p.Geometry(in)
+	}
+	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
+		var all []geom.WKB
+		var groups []int32
+		result, err := grouping.fold(r, rows, func(b *step.Batch, of []int32) {
+			if geometry >= 0 {
+				all, groups = append(all, shapes.List(b.Columns[geometry])...), append(groups, of...)
+			}
+		})
+		if err != nil || geometry < 0 || result.Len == 0 {
+			return r.Rows(result), err
+		}
+		unions, err := uniteGroups(r.Worker(), all, table.MembersOf(groups, result.Len), result.Len)
+		return r.Rows(result.Append(unions)), err
+	}
+}
+
+func uniteGroups(w *step.Worker, all []geom.WKB, members table.Members, groups int) (*table.Column, error) {
+	unions := make([]geom.WKB, groups)
+	err := w.ForEach(groups, func(w *step.Worker, group int) (err error) {
+		var own []geom.WKB
+		for _, row := range members.Of(group) {
+			own = append(own, all[row])
+		}
+		unions[group], err = overlay.Union(w.GEOS(), nil, own)
+		return err
+	})
+	return shapes.FromList(unions), err
+}

@@ -1,0 +1,114 @@
+package steps
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+// Grouping is the keys of a step that makes one row of many.
+type Grouping struct {
+	By         []GroupKey  `yaml:"by" doc:"What rows must agree on: column names, or {to, expr}. With none, all rows are one group."`
+	Aggregates []Aggregate `yaml:"aggregates" doc:"The other columns to keep, each summed up over the group."`
+}
+
+// GroupKey is a column, or a named expression.
+type GroupKey struct {
+	Column step.ColumnName `yaml:",bare"`
+	To     string          `yaml:"to,required" doc:"The key column's name."`
+	Expr   step.SQL        `yaml:"expr,required" doc:"The key's value."`
+}
+
+// grouping is a planned [Grouping].
+type grouping struct {
+	keys       []step.Expr
+	keySchema  step.Schema
+	aggregates aggregations
+}
+
+// plan gives the key columns, then the aggregates, and then any geometry.
+func (g *Grouping) plan(p step.Planner, in step.Schema) (out step.Schema, planned grouping) {
+	add := func(key any, name string, t table.Type) {
+		switch {
+		case strings.TrimSpace(name) == "":
+			p.Errorf(key, "this column needs a name").Hintf("give it one with `to`")
+		case out.Index(name) >= 0:
+			p.Errorf(key, "there is already a column %q in the result", name).Hintf("give one of them another name with `to`")
+		case strings.EqualFold(name, table.GeometryName):
+			p.Errorf(key, "the name %q is kept for the geometry", name)
+		}
+		out = out.Append(step.Field{Name: name, Type: t})
+	}
+	for i := range g.By {
+		name, value := g.By[i].plan(p, in)
+		add(&g.By[i], name, value.Type())
+		planned.keys = append(planned.keys, value)
+	}
+	planned.keySchema = out
+	for i := range g.Aggregates {
+		a := &g.Aggregates[i]
+		column := a.plan(p.Within(fmt.Sprintf("aggregate %q", a.name())), a, in, planned.keySchema)
+		add(a, a.name(), column.Type())
+		planned.aggregates = append(planned.aggregates, column)
+	}
+	if in.Geometry() >= 0 || in.Partial {
+		out = out.Append(table.GeometryField())
+	}
+	return out, planned
+}
+
+func (k *GroupKey) plan(p step.Planner, in step.Schema) (name string, value step.Expr) {
+	if k.Column == "" {
+		return strings.TrimSpace(k.To), p.Within(fmt.Sprintf("key %q", k.To)).Value(in, &k.Expr, k.Expr)
+	}
+	column := p.Column(in, k, strings.TrimSpace(string(k.Column)))
+	if column.Index < 0 {
+		return column.Name, p.Value(in, k, "NULL")
+	}
+	return column.Name, p.Value(in, k, step.QuoteName(column.Name))
+}
+
+// keysOf evaluates the keys for each row.
+func (g grouping) keysOf(w *step.Worker, b *step.Batch) (keys *step.Batch, err error) {
+	keys = table.NewBatch(b.Len, make([]*table.Column, len(g.keys))...)
+	for i, key := range g.keys {
+		if keys.Columns[i], err = key.Eval(w, b); err != nil {
+			return nil, err
+		}
+	}
+	return keys, nil
+}
+
+// fold reads rows into a row of keys and aggregates for each group, in order of
+// first appearance. Each batch goes to seen, in order, with its rows' groups.
+func (g grouping) fold(r step.Run, rows step.Stream, seen func(b *step.Batch, groups []int32)) (*step.Batch, error) {
+	grouper, sums := table.NewGrouper(), g.aggregates.start()
+	var founding []*step.Batch
+	err := r.Drain(rows, func(t *step.Task, b *step.Batch) error {
+		values, err := g.keysOf(t.Worker, b)
+		if err != nil {
+			return err
+		}
+		keys := grouper.Keys(b.Len, values.Columns...)
+		add, err := sums.prepare(t.Worker, b, nil)
+		if err != nil {
+			return err
+		}
+		return t.Later(func() error {
+			groups, founders := grouper.Assign(keys)
+			if len(founders) > 0 {
+				founding = append(founding, values.Take(founders))
+			}
+			seen(b, groups)
+			return add(groups)
+		})
+	})
+	if err != nil || len(founding) == 0 {
+		return &step.Batch{}, err
+	}
+	keys := table.Concat(g.keySchema, founding)
+	columns, err := sums.result(r.Worker(), keys)
+	return keys.Append(columns...), err
+}
