@@ -17,7 +17,7 @@ func TestParse(t *testing.T) {
 		`{"type":"point","coordinates":[]}`:                                                   "POINT EMPTY",
 		`{"type":"Polygon","coordinates":null}`:                                               "POLYGON EMPTY",
 		`{"type":"Polygon","coordinates":[[]]}`:                                               "POLYGON EMPTY",
-		` { "coordinates" : [ [0,0] , [1,1,5] ] , "bbox":[0,0,1,1], "type" : "LineString" } `: "LINESTRING Z (0 0 0, 1 1 5)",
+		`{ "coordinates" : [ [0,0] , [1,1,5] ] , "bbox":[0,0,1,1], "type" : "LineString" }`:   "LINESTRING Z (0 0 0, 1 1 5)",
 		`{"type":"MultiPoint","coordinates":[[1,2,3],[4,5,6,7,8]]}`:                           "MULTIPOINT ZM ((1 2 3 0), (4 5 6 7))",
 		`{"type":"MultiPolygon","coordinates":[[],[[[0,0],[1,0],[1,1],[0,0]]]]}`:              "MULTIPOLYGON (EMPTY, ((0 0, 1 0, 1 1, 0 0)))",
 		`{"geometries":[{"coordinates":[1,2,3],"type":"Point"}],"type":"GeometryCollection"}`: "GEOMETRYCOLLECTION Z (POINT Z (1 2 3))",

@@ -49,7 +49,8 @@ func (l *loader) load(w *work.Worker, files []*charset.File) error {
 	defer stop()
 	err := w.ForEach(w.Threads(), func(w *work.Worker, _ int) error {
 		p := parser{features: l.features}
-		for w.Context().Err() == nil && l.parseNext(&p, next) {
+		for more := true; more && w.Context().Err() == nil; {
+			more = l.parseNext(&p, next)
 		}
 		return w.Context().Err()
 	})

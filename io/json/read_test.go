@@ -185,7 +185,7 @@ func TestCRSAndName(t *testing.T) {
 
 func TestGeoJSONFaults(t *testing.T) {
 	for text, want := range map[string]string{
-		" \n":                          "empty",
+		"\r\n":                         "empty",
 		"<xml>":                        "line 1: expected an object",
 		collection(point, point+point): "line 3: expected ',' or ']'",
 		collection(point, ""):          "line 4: expected an object",
