@@ -73,7 +73,7 @@ func appendWKTRun(dst []byte, ordinates []float64, stride int) []byte {
 func appendWKTNumber(dst []byte, value float64) []byte {
 	switch size := math.Abs(value); {
 	case size == 0 || 1e-4 <= size && size < 1e16:
-		return strconv.AppendFloat(dst, value, 'f', -1, 64)
+		return AppendDigits(dst, value)
 	case math.IsNaN(value):
 		return append(dst, "nan"...)
 	case math.IsInf(value, 1):

@@ -101,9 +101,9 @@ func appendOrdinates(dst []byte, vertex []float64, hasZ bool) []byte {
 func appendNumber(dst []byte, value float64) []byte {
 	switch size := math.Abs(value); {
 	case size < 1e21 && size == math.Trunc(size):
-		return append(strconv.AppendFloat(dst, value, 'f', -1, 64), ".0"...)
+		return append(geom.AppendDigits(dst, value), ".0"...)
 	case 1e-7 <= size && size < 1e21:
-		return strconv.AppendFloat(dst, value, 'f', -1, 64)
+		return geom.AppendDigits(dst, value)
 	case size <= math.MaxFloat64:
 		return strconv.AppendFloat(dst, value, 'e', -1, 64)
 	}
