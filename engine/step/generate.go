@@ -15,6 +15,15 @@ func Generate(n int, build func(from, to int) *Batch) Stream {
 	})
 }
 
+// Reorder streams the given rows of all. They are copied only as they are
+// needed, on many workers at once.
+func Reorder(all *Batch, rows []int32) Stream {
+	return stream.Scan(func(_ *Worker, limits table.Limits) (format.Scanner, error) {
+		size := min(limits.Rows, 1+limits.Bytes/(1+all.Size()/max(all.Len, 1)))
+		return &generator{end: len(rows), size: size, build: func(from, to int) *Batch { return all.Take(rows[from:to]) }}, nil
+	})
+}
+
 type generator struct {
 	next, end, size int
 	build           func(from, to int) *Batch

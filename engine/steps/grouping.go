@@ -63,11 +63,16 @@ func (k *GroupKey) plan(p step.Planner, in step.Schema) (name string, value step
 	if k.Column == "" {
 		return strings.TrimSpace(k.To), p.Within(fmt.Sprintf("key %q", k.To)).Value(in, &k.Expr, k.Expr)
 	}
-	column := p.Column(in, k, strings.TrimSpace(string(k.Column)))
-	if column.Index < 0 {
-		return column.Name, p.Value(in, k, "NULL")
+	name = strings.TrimSpace(string(k.Column))
+	if at := in.Index(name); at >= 0 {
+		name = in.Fields[at].Name
 	}
-	return column.Name, p.Value(in, k, step.QuoteName(column.Name))
+	return name, columnValue(p, in, k, step.ColumnName(name))
+}
+
+// columnValue is the expression that reads a column.
+func columnValue(p step.Planner, in step.Schema, key any, name step.ColumnName) step.Expr {
+	return p.Value(in, key, step.QuoteName(string(name)))
 }
 
 // keysOf evaluates the keys for each row.

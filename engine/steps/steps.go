@@ -37,6 +37,7 @@ func All() []step.Definition {
 		removeDuplicatesStep,
 		snapToGridStep,
 		snapshotStep,
+		sortStep,
 		spatialJoinStep,
 		subdivideStep,
 	}

@@ -1,0 +1,67 @@
+package steps
+
+import (
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+var sortStep = step.Define[Sort](step.Doc{
+	Name:    "sort",
+	Group:   groupRows,
+	Summary: "Put the rows in order.",
+	Details: "Equal rows keep their order, text compares bytewise, and NULLs come last in either direction. " +
+		"The new order is what later steps mean by \"first\".",
+	AlsoKnownAs: []string{"Order by expression", "Sort", "Sorter"},
+})
+
+// Sort is the `sort` step.
+type Sort struct {
+	By []SortKey `yaml:"by,required" doc:"What to order by: column names, or maps with from or expr. Later keys break ties."`
+}
+
+// SortKey is one thing to order by.
+type SortKey struct {
+	Column     step.ColumnName `yaml:",bare"`
+	From       step.ColumnName `yaml:"from" doc:"A column."`
+	Expr       step.SQL        `yaml:"expr" doc:"An expression, in place of from."`
+	Descending bool            `yaml:"descending" doc:"Put the greatest first."`
+}
+
+// Plan implements [step.Step].
+func (s *Sort) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+	if len(s.By) == 0 {
+		p.Errorf(&s.By, "`by` needs at least one column or expression")
+	}
+	values := make([]step.Expr, len(s.By))
+	for i := range s.By {
+		values[i] = s.By[i].plan(p, in)
+	}
+	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
+		all, err := r.Collect(rows, in)
+		if err != nil || all.Len == 0 {
+			return r.Rows(), err
+		}
+		keys := make([]table.SortKey, len(values))
+		for i, value := range values {
+			keys[i].Descending = s.By[i].Descending
+			if keys[i].Column, err = value.Eval(r.Worker(), all); err != nil {
+				return rows, step.At(err, all)
+			}
+		}
+		order, err := table.Sort(r.Worker(), all.Len, keys)
+		return step.Reorder(all, order), err
+	}
+}
+
+func (k *SortKey) plan(p step.Planner, in step.Schema) step.Expr {
+	switch {
+	case k.Column != "":
+		return columnValue(p, in, k, k.Column)
+	case (k.From == "") == k.Expr.IsBlank():
+		p.Errorf(k, "a sort key needs exactly one of `from` and `expr`")
+		return nil
+	case k.From != "":
+		return columnValue(p, in, &k.From, k.From)
+	}
+	return p.Value(in, &k.Expr, k.Expr)
+}
