@@ -4,8 +4,8 @@
 // GeoJSON files as one source. Types come from all the rows, so opening a
 // source parses all of it, on every core: one worker at a time cuts the text
 // into blocks of whole objects, and each block becomes a part that holds its
-// geometries as WKB and its values, still as JSON, by column. Parts are kept in
-// memory up to a limit and then on disk, and a scan converts the wanted columns.
+// geometries as WKB and its values, still as JSON, by column. The parts of a
+// large source are kept on disk, and a scan converts only the wanted columns.
 package json
 
 import (

@@ -12,6 +12,9 @@ import (
 	"github.com/gander-geo/gander/io/internal/charset"
 )
 
+// mostInMemory is the largest text whose parts are not kept on disk.
+const mostInMemory = 24 << 20
+
 // A loader parses a whole source.
 type loader struct {
 	request   format.Request
@@ -39,12 +42,19 @@ type parsed struct {
 func newLoader(r format.Request, features bool) *loader {
 	return &loader{
 		request: r, features: features, blockSize: 1 << 20,
-		store: &store{room: 16 << 20, tempDir: r.TempDir},
+		store: &store{tempDir: r.TempDir},
 		early: map[int]parsed{}, failedAt: math.MaxInt,
 	}
 }
 
 func (l *loader) load(w *work.Worker, files []*charset.File) error {
+	var size int64
+	for _, file := range files {
+		size += file.Size
+	}
+	if size > mostInMemory {
+		l.store.onDisk = true
+	}
 	next, stop := iter.Pull2(l.blocks(files))
 	defer stop()
 	err := w.ForEach(w.Threads(), func(w *work.Worker, _ int) error {

@@ -27,7 +27,7 @@ func read(t *testing.T, r format.Request, features bool) (string, error) {
 				return nil, err
 			}
 			l := newLoader(r, features)
-			l.blockSize, l.store.room = size, size
+			l.blockSize, l.store.onDisk = size, i > 0
 			if err := l.load(w, []*charset.File{file}); err != nil {
 				return nil, err
 			}

@@ -19,9 +19,9 @@ type part struct {
 // A store keeps parts. Goroutines may share it.
 type store struct {
 	tempDir func() (string, error)
+	onDisk  bool
 
 	mu   sync.Mutex
-	room int // for more parts in memory
 	file *os.File
 	end  int64
 }
@@ -29,25 +29,21 @@ type store struct {
 // put keeps a copy of data.
 func (s *store) put(data []byte, rows int) (part, error) {
 	p := part{rows: rows, size: len(data)}
-	file, err := s.place(&p)
-	switch {
-	case err != nil:
-	case file == nil:
+	if !s.onDisk {
 		p.data = bytes.Clone(data)
-	default:
+		return p, nil
+	}
+	file, err := s.place(&p)
+	if err == nil {
 		_, err = file.WriteAt(data, p.offset)
 	}
 	return p, err
 }
 
-// place finds room for a part, in a file or else in memory.
+// place finds room for a part in the file.
 func (s *store) place(p *part) (*os.File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if p.size <= s.room {
-		s.room -= p.size
-		return nil, nil
-	}
 	if s.file == nil {
 		dir, err := s.tempDir()
 		if err != nil {
