@@ -11,7 +11,18 @@ import (
 // original, and returns dst. A Z or M that was lost, or left as NaN, is taken
 // from the nearest point of original.
 func RestoreLayout(dst []byte, start int, original WKB) []byte {
-	derived := WKB(dst[start:])
+	source := ordinateSource{original: original}
+	return source.restore(dst, start)
+}
+
+// LayoutRestorer is [RestoreLayout] for many geometries derived from one
+// original, which it indexes only once.
+func LayoutRestorer(original WKB) func(dst []byte, start int) []byte {
+	return (&ordinateSource{original: original}).restore
+}
+
+func (s *ordinateSource) restore(dst []byte, start int) []byte {
+	derived, original := WKB(dst[start:]), s.original
 	if derived.IsNull() || original.Layout() == XY {
 		return dst
 	}
@@ -19,7 +30,6 @@ func RestoreLayout(dst []byte, start int, original WKB) []byte {
 	if derived.Layout() != layout {
 		dst = appendInLayout(dst[:start], slices.Clone(derived), layout)
 	}
-	source := ordinateSource{original: original}
 	WKB(dst[start:]).EachRun(func(run []float64, stride int) {
 		for at := 0; at < len(run); at += stride {
 			v := run[at : at+stride]
@@ -33,7 +43,7 @@ func RestoreLayout(dst []byte, start int, original WKB) []byte {
 				fillNaN(v, run)
 			}
 			if slices.ContainsFunc(v[2:], math.IsNaN) {
-				nearest := source.nearest(Point{v[0], v[1]})
+				nearest := s.nearest(Point{v[0], v[1]})
 				fillNaN(v, nearest[:])
 			}
 		}

@@ -25,6 +25,7 @@ type Prepared struct {
 	dimension int
 	edges     lazy[edgeIndex]
 	areas     lazy[grid]
+	windings  lazy[[][]bool]
 }
 
 // Prepare views g, which must not change while the result is in use.
@@ -34,7 +35,7 @@ func Prepare(g geom.WKB) *Prepared { return new(Prepared).Load(g) }
 func (p *Prepared) Load(g geom.WKB) *Prepared {
 	p.Shape.Load(g)
 	p.Box, p.Vertices, p.paths, p.dimension = geom.EmptyBox(), 0, 0, p.Dimension()
-	p.edges, p.areas = lazy[edgeIndex]{}, lazy[grid]{}
+	p.edges, p.areas, p.windings = lazy[edgeIndex]{}, lazy[grid]{}, lazy[[][]bool]{}
 	for i := range p.Parts {
 		for _, path := range p.Parts[i].Paths {
 			p.Box = p.Box.Union(geom.BoundsOf(path.XY))
