@@ -75,7 +75,12 @@ const exactWhole = 1 << 53
 // exceedsDouble reports whether e is an integer that a double may not hold.
 func exceedsDouble(e *fn.Expr) bool { return e.Type.Kind.IsInteger() && e.Type.Kind.Width() > 4 }
 
-func orderNumbers[T int32 | int64 | float64](out []bool, args []*table.Column, wanted outcomes) {
+// plainNumber is the values that have loops of their own; the rest go by [table.Compare].
+type plainNumber interface {
+	uint8 | int32 | int64 | float64
+}
+
+func orderNumbers[T plainNumber](out []bool, args []*table.Column, wanted outcomes) {
 	a, b := table.Values[T](args[0]), table.Values[T](args[1])
 	sa, sb := fn.Stride(args[0]), fn.Stride(args[1])
 	for row := range out {
@@ -87,7 +92,7 @@ func orderNumbers[T int32 | int64 | float64](out []bool, args []*table.Column, w
 	}
 }
 
-func isNaN[T int32 | int64 | float64](x T) bool {
+func isNaN[T plainNumber](x T) bool {
 	same := x
 	return x != same
 }
