@@ -14,12 +14,7 @@ func (c *Column) Take(rows []int32) *Column {
 	switch kind := c.Type.Kind; {
 	case kind.IsBytes():
 		out.Offsets = c.takeOffsets(rows)
-		out.Data = make([]byte, out.Offsets[len(rows)])
-		for i, row := range rows {
-			if row >= 0 {
-				copy(out.Data[out.Offsets[i]:], c.Data[c.Offsets[row]:c.Offsets[row+1]])
-			}
-		}
+		out.Data = c.takeBytes(rows, out.Offsets)
 	case kind == List:
 		out.Offsets = c.takeOffsets(rows)
 		out.Children = []*Column{c.Children[0].Take(c.itemRows(rows, out.Offsets[len(rows)]))}
@@ -46,6 +41,27 @@ func (c *Column) takeOffsets(rows []int32) []int {
 		offsets[i+1] = end
 	}
 	return offsets
+}
+
+// ShortCopy is the longest value that [Column.Take] moves in one instruction,
+// which it can where Data goes on for that many bytes from the value's start.
+const ShortCopy = 16
+
+func (c *Column) takeBytes(rows []int32, offsets []int) []byte {
+	size := offsets[len(rows)]
+	data := make([]byte, size+ShortCopy)
+	for i, row := range rows {
+		if row < 0 {
+			continue
+		}
+		if from, to := c.Offsets[row], c.Offsets[row+1]; to-from <= ShortCopy && from+ShortCopy <= len(c.Data) {
+			short := [ShortCopy]byte(c.Data[from:])
+			*(*[ShortCopy]byte)(data[offsets[i]:]) = short
+		} else {
+			copy(data[offsets[i]:], c.Data[from:to])
+		}
+	}
+	return data[:size:size]
 }
 
 func (c *Column) itemRows(rows []int32, count int) []int32 {
