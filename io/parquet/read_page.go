@@ -89,6 +89,9 @@ func (p *page) decode(d *decoder) error {
 	} else {
 		p.values, err = d.decodeValues(p.leaf, p.encoding, body, count)
 	}
+	if err == nil && p.header.Type == pq.DictionaryPage && p.leaf.typ.Kind.IsBytes() {
+		p.values.Data = append(p.values.Data, make([]byte, table.ShortCopy)...)
+	}
 	if err == nil && count < p.entries {
 		p.spread(count)
 	}

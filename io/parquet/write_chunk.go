@@ -15,7 +15,7 @@ type chunkWriter struct {
 }
 
 type openChunk struct {
-	pages  [][]byte
+	pages  []sealedPage
 	meta   pq.ColumnMetaData
 	bounds bounds
 	// coded is set once a page uses the dictionary, and plain once one does not.
@@ -33,7 +33,7 @@ func (c *chunkWriter) add(e *encoder, p *outPage) (err error) {
 		c.recode(p)
 		err = e.sealCodes(p, c.leaf)
 	}
-	c.pages = append(c.pages, p.sealed.bytes)
+	c.pages = append(c.pages, p.sealed)
 	c.count(p.sealed)
 	c.meta.NumValues += int64(p.entries)
 	c.meta.Statistics.NullCount += int64(p.entries - p.values.Len)
@@ -71,14 +71,14 @@ func (c *chunkWriter) size() int {
 }
 
 // end gives the chunk's pages, to be written at offset, and starts the next chunk.
-func (c *chunkWriter) end(e *encoder, offset int64) (pq.ColumnMetaData, [][]byte, error) {
+func (c *chunkWriter) end(e *encoder, offset int64) (pq.ColumnMetaData, []sealedPage, error) {
 	c.meta.DataPageOffset = offset
 	if c.coded {
 		page, err := e.sealDictionary(c.dictionary.values, c.leaf)
 		if err != nil {
 			return pq.ColumnMetaData{}, nil, err
 		}
-		c.pages = slices.Insert(c.pages, 0, page.bytes)
+		c.pages = slices.Insert(c.pages, 0, page)
 		c.count(page)
 		c.meta.DictionaryPageOffset, c.meta.DataPageOffset = offset, offset+int64(len(page.bytes))
 	}

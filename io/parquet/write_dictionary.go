@@ -12,12 +12,13 @@ const (
 	// dictionaryTrial is how many values are coded between checks that they repeat.
 	dictionaryTrial = 1 << 10
 	// mostDistinct bounds the work that a page leaves to be done in order.
-	mostDistinct = 4 << 10
+	mostDistinct = 8 << 10
 	// shortText is the length from which a value no longer fits in a key.
 	shortText = 8
 )
 
-// dictionary numbers distinct runs of bytes. Unlike a table.Grouper it copies
+// dictionary numbers distinct doubles, or runs of bytes.
+// Unlike a table.Grouper it copies
 // and hashes nothing to find a short one, which is most of what repeats.
 type dictionary struct {
 	values *table.Column
@@ -27,7 +28,7 @@ type dictionary struct {
 }
 
 type dictionarySlot struct {
-	key  uint64 // a short value itself, with its length; or a long one's hash, with the top bit set
+	key  uint64 // a double; a short value, with its length; or a long one's hash, with the top bit set
 	code int32  // from 1; 0 in a free slot
 }
 
@@ -56,6 +57,27 @@ func (d *dictionary) encode(c *table.Column) (distinct *table.Column, codes []in
 
 // code fills codes for the rows of c that start at from, adding new values.
 func (d *dictionary) code(codes []int32, c *table.Column, from int) {
+	if c.Type.Kind == table.Float64 {
+		d.codeWords(codes, table.Values[uint64](c)[from:])
+	} else {
+		d.codeBytes(codes, c, from)
+	}
+}
+
+func (d *dictionary) codeWords(codes []int32, words []uint64) {
+	for i, key := range words[:len(codes)] {
+		at := d.home(key)
+		for d.slots[at].key != key && d.slots[at].code != 0 {
+			at = (at + 1) & (len(d.slots) - 1)
+		}
+		if codes[i] = d.slots[at].code - 1; codes[i] < 0 {
+			table.Append(d.values, key)
+			codes[i] = d.claim(at, key)
+		}
+	}
+}
+
+func (d *dictionary) codeBytes(codes []int32, c *table.Column, from int) {
 	data, offsets := c.Data, c.Offsets[from:from+len(codes)+1]
 	for i := range codes {
 		start, end := offsets[i], offsets[i+1]
@@ -74,7 +96,8 @@ func (d *dictionary) code(codes []int32, c *table.Column, from int) {
 		for at := d.home(key); ; at = (at + 1) & (len(d.slots) - 1) {
 			slot := d.slots[at]
 			if slot.code == 0 {
-				codes[i] = d.add(at, key, value)
+				d.values.AppendBytes(value)
+				codes[i] = d.claim(at, key)
 				break
 			}
 			if slot.key == key && (len(value) < shortText || string(value) == d.values.Text(int(slot.code-1))) {
@@ -91,10 +114,10 @@ func (d *dictionary) home(key uint64) int {
 	return int((key^key>>29)*goldenRatio>>36) & (len(d.slots) - 1)
 }
 
-func (d *dictionary) add(at int, key uint64, value []byte) int32 {
-	d.values.AppendBytes(value)
+// claim gives a free slot to the last of the values, and returns its code.
+func (d *dictionary) claim(at int, key uint64) int32 {
 	d.slots[at] = dictionarySlot{key, int32(d.values.Len)}
-	if 2*d.values.Len > len(d.slots) {
+	if 4*d.values.Len > len(d.slots) {
 		d.grow()
 	}
 	return int32(d.values.Len - 1)
@@ -102,7 +125,7 @@ func (d *dictionary) add(at int, key uint64, value []byte) int32 {
 
 func (d *dictionary) grow() {
 	old := d.slots
-	d.slots = make([]dictionarySlot, 4*len(old))
+	d.slots = make([]dictionarySlot, 2*len(old))
 	for _, slot := range old {
 		if slot.code != 0 {
 			at := d.home(slot.key)

@@ -17,6 +17,13 @@ import (
 	"github.com/gander-geo/gander/internal/table"
 )
 
+const (
+	// headerRoom exceeds the longest page header that is written, of about 50 bytes.
+	headerRoom = 64
+	// mostFree is how many buffers a leaf keeps for later pages: about a row group's.
+	mostFree = 32
+)
+
 // outPage is one leaf's share of a batch.
 type outPage struct {
 	entries int
@@ -33,6 +40,7 @@ type outPage struct {
 
 // sealedPage is a page as it lies in the file.
 type sealedPage struct {
+	buffer   []byte // which ends with bytes
 	bytes    []byte
 	unpacked int // its size without compression
 	encoding pq.Encoding
@@ -41,8 +49,8 @@ type sealedPage struct {
 // encoder is the scratch memory for making pages.
 type encoder struct {
 	compressor
-	seen                dictionary
-	body, coded, packed []byte
+	seen        dictionary
+	body, coded []byte
 }
 
 // pages encodes a batch as a page for each leaf.
@@ -71,7 +79,12 @@ func (e *encoder) fill(p *outPage, leaf *outLeaf, at entries, values *table.Colu
 	if p.levels, err = e.appendLevels(p.levels, at.def, leaf.maxDef, p.entries); err != nil {
 		return err
 	}
-	if leaf.physical == pq.ByteArray && leaf.kind != table.Geometry {
+	if leaf.kind == table.Geometry {
+		p.bounds.unknown = true
+		if sealed, err := e.sealPoints(p, leaf); sealed || err != nil {
+			return err
+		}
+	} else if leaf.physical == pq.ByteArray || leaf.physical == pq.Double {
 		if p.distinct, p.codes = e.seen.encode(p.values); p.distinct != nil {
 			p.bounds = boundsOf(p.distinct, leaf)
 			return nil
@@ -138,17 +151,54 @@ func (p *outPage) header(encoding pq.Encoding) pq.PageHeader {
 }
 
 // seal compresses the body, and puts the header in front of it.
-func (e *encoder) seal(header pq.PageHeader, leaf *outLeaf) (_ sealedPage, err error) {
-	if e.packed, err = e.compress(e.packed[:0], e.body); err != nil {
+func (e *encoder) seal(header pq.PageHeader, leaf *outLeaf) (sealedPage, error) {
+	buffer, err := e.compress(leaf.buffer(), e.body)
+	if err != nil {
 		return sealedPage{}, err
 	}
-	if max(len(e.body), len(e.packed)) > math.MaxInt32 {
+	return withHeader(header, buffer, len(e.body), leaf)
+}
+
+// sealPoints reports false if the page's values are not fit for [compressor.compressPoints].
+func (e *encoder) sealPoints(p *outPage, leaf *outLeaf) (ok bool, err error) {
+	buffer, ok, err := e.compressPoints(leaf.buffer(), p.levels, p.values)
+	if !ok {
+		leaf.recycle(buffer)
+		return false, err
+	}
+	p.sealed, err = withHeader(p.header(pq.Plain), buffer, len(p.levels)+p.values.Len*pointRecord, leaf)
+	return true, err
+}
+
+// withHeader completes a buffer that holds a body, compressed from size bytes.
+func withHeader(header pq.PageHeader, buffer []byte, size int, leaf *outLeaf) (sealedPage, error) {
+	packed := buffer[headerRoom:]
+	if max(size, len(packed)) > math.MaxInt32 {
 		return sealedPage{}, diag.Errorf("column %q has a value of 2 GB or more, which Parquet cannot hold", leaf.path[0])
 	}
-	header.UncompressedPageSize, header.CompressedPageSize = int32(len(e.body)), int32(len(e.packed))
-	header.CRC = int32(crc32.ChecksumIEEE(e.packed))
+	header.UncompressedPageSize, header.CompressedPageSize = int32(size), int32(len(packed))
+	header.CRC = int32(crc32.ChecksumIEEE(packed))
 	head, err := thrift.Marshal(new(thrift.CompactProtocol), &header)
-	return sealedPage{append(head, e.packed...), len(head) + len(e.body), header.DataPageHeader.V.Encoding}, err
+	page := buffer[headerRoom-len(head):]
+	copy(page, head)
+	return sealedPage{buffer, page, len(head) + size, header.DataPageHeader.V.Encoding}, err
+}
+
+// buffer gives memory for a page, with room left for the header.
+func (l *outLeaf) buffer() []byte {
+	select {
+	case buffer := <-l.free:
+		return buffer[:headerRoom]
+	default:
+		return make([]byte, headerRoom)
+	}
+}
+
+func (l *outLeaf) recycle(buffer []byte) {
+	select {
+	case l.free <- buffer:
+	default:
+	}
 }
 
 // stored converts values without NULLs to the layout of their physical type.

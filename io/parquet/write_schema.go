@@ -24,7 +24,8 @@ type outLeaf struct {
 	kind           table.Kind
 	physical       pq.Type
 	maxDef, maxRep uint8
-	covering       bool // a side of the covering column
+	covering       bool        // a side of the covering column
+	free           chan []byte // buffers of pages that are written
 }
 
 // describe gives the Parquet schema of rows, in which every field is optional.
@@ -75,7 +76,7 @@ func (d *describer) field(name string, t table.Type, at outLeaf) error {
 		}
 	default:
 		annotate(&element, t)
-		at.kind, at.physical = t.Kind, element.Type.V
+		at.kind, at.physical, at.free = t.Kind, element.Type.V, make(chan []byte, mostFree)
 		d.elements, d.leaves = append(d.elements, element), append(d.leaves, &at)
 	}
 	return nil

@@ -173,7 +173,8 @@ func (w *writer) endGroup() error {
 			return err
 		}
 		for _, page := range pages {
-			w.emit(page)
+			w.emit(page.bytes)
+			chunk.leaf.recycle(page.buffer)
 		}
 		group.Columns = append(group.Columns, pq.ColumnChunk{MetaData: meta})
 		group.TotalByteSize += meta.TotalUncompressedSize

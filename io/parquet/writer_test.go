@@ -3,6 +3,7 @@ package parquet
 import (
 	"errors"
 	"math"
+	"math/rand/v2"
 	"os"
 	"slices"
 	"testing"
@@ -79,5 +80,34 @@ func TestStatistics(t *testing.T) {
 		if string(got.MinValue) != tt.least || string(got.MaxValue) != tt.most || got.NullCount != smallRows {
 			t.Errorf("%s has the statistics %+v", tt.first.Type, got)
 		}
+	}
+}
+
+func TestPointPages(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, tt := range []struct {
+		count int
+		y     func() float64
+	}{
+		{smallRows, random.NormFloat64},
+		{pointsPerBlock + 4, func() float64 { return 6.6e6 + 1e5*random.Float64() }},
+		{2*pointsPerBlock + 130, func() float64 { return -3 + random.Float64()/100 }},
+		{2*pointsPerBlock + 131, func() float64 { return 1 }},
+	} {
+		points := [][]byte{nil}
+		for range tt.count {
+			points = append(points, point(random.NormFloat64(), tt.y()))
+		}
+		layer, b := shapeRows(points...)
+		if _, ok, _ := new(compressor).compressPoints(nil, nil, b.Columns[0].Slice(1, b.Len)); !ok {
+			t.Errorf("%d points are left to the general matcher", tt.count)
+		}
+		got := arrowRead(t, must(write(t, layer, b))).Select([]int{0})
+		got.Columns[0].Type = table.Geometry.Type()
+		checkSame(t, got, b)
+	}
+	_, same := shapeRows(slices.Repeat([][]byte{point(1, 2)}, smallRows)...)
+	if _, ok, _ := new(compressor).compressPoints(nil, nil, same.Columns[0]); ok {
+		t.Error("points that repeat are not left to the general matcher")
 	}
 }
