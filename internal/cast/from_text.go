@@ -26,7 +26,7 @@ func fromText(from, to table.Type, dayFirst bool) Func {
 	case table.TimestampNanos:
 		return chain(fromText(from, table.Timestamp.Type(), dayFirst), betweenMoments(table.Timestamp, to.Kind))
 	case table.Interval:
-		return eachText(to, ParseInterval)
+		return eachText(to, parseInterval)
 	case table.JSON:
 		return eachRow(to.Kind, appendValidJSON)
 	case table.Blob:
@@ -57,7 +57,7 @@ func textToNumber(from, to table.Type) Func {
 	}
 	if from.DecimalComma {
 		read = chain(eachRow(table.Text, func(dst []byte, c *table.Column, row int) ([]byte, bool) {
-			return AppendPointed(dst, c.Text(row)), true
+			return appendPointed(dst, c.Text(row)), true
 		}), read)
 	}
 	return chain(read, fromHub(to))

@@ -192,9 +192,9 @@ func ParseDecimal(s string, to table.Type) (table.Wide, bool) {
 	return v, ok && fits
 }
 
-// AppendPointed writes a number such as "1 234,5" as "1234.5". Spaces, no-break
+// appendPointed writes a number such as "1 234,5" as "1234.5". Spaces, no-break
 // ones too, are dropped at the ends and before a group of three whole digits.
-func AppendPointed(dst []byte, s string) []byte {
+func appendPointed(dst []byte, s string) []byte {
 	const spaces = " \u00a0\u202f"
 	s = strings.Trim(s, spaces)
 	for whole := true; s != ""; s = s[1:] {

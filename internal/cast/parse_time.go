@@ -177,9 +177,9 @@ func parseTimestamp(text string, dayFirst bool) (micros int64, zoned, ok bool) {
 	return micros, zoned, ok && s.done()
 }
 
-// ParseInterval reads amounts such as "1 year 2.5 days", a time such as
+// parseInterval reads amounts such as "1 year 2.5 days", a time such as
 // "36:00:00", or both, and then an optional "ago". A bare number is seconds.
-func ParseInterval(text string) (table.Span, bool) {
+func parseInterval(text string) (table.Span, bool) {
 	text, ago := strings.CutSuffix(trim(text), " ago")
 	var months, days, micros int64
 	for more := true; more; more = text != "" {
@@ -219,12 +219,12 @@ func cutAmount(text string) (unit table.Span, amount float64, rest string, ok bo
 	if word == "" {
 		word = "second"
 	}
-	unit, known := IntervalUnit(word)
+	unit, known := intervalUnit(word)
 	return unit, amount, rest, ok && known
 }
 
-// IntervalUnit is one of the named unit, such as "day" or "hours".
-func IntervalUnit(name string) (table.Span, bool) {
+// intervalUnit is one of the named unit, such as "day" or "hours".
+func intervalUnit(name string) (table.Span, bool) {
 	switch strings.ToLower(name) {
 	case "millennium", "millennia":
 		return table.Span{Months: 12000}, true
