@@ -5,61 +5,86 @@
 package like
 
 import (
-	"fmt"
-	"regexp"
+	"errors"
 	"strings"
+	"unicode/utf8"
 )
 
-// NoEscape is the escape character of a pattern that has none.
-const NoEscape = -1
+// Pattern is the stretches between % signs.
+type Pattern []stretch
 
-// Compile gives the test of whether a whole text fits the pattern, in which %
-// is any run of characters and _ is any one, unless it follows escape.
-func Compile(pattern string, escape rune) (func(text string) bool, error) {
-	var run, expression strings.Builder
-	var runs []string // what stands between the % signs
-	escaped, plain := false, true
-	for _, c := range pattern {
+// stretch is the plain texts between _ signs.
+type stretch []string
+
+// Compile reads a pattern in which % is any run of characters and _ is any one,
+// unless it follows escape, which is one character or none.
+func Compile(source, escape string) (Pattern, error) {
+	var pattern Pattern
+	var current stretch
+	var plain []byte
+	escaped := false
+	for _, char := range source {
 		switch {
-		case !escaped && c == escape:
+		case !escaped && string(char) == escape:
 			escaped = true
-		case !escaped && c == '%':
-			runs = append(runs, run.String())
-			run.Reset()
-			expression.WriteString(".*")
-		case !escaped && c == '_':
-			plain = false
-			expression.WriteByte('.')
+		case escaped || char != '%' && char != '_':
+			plain, escaped = utf8.AppendRune(plain, char), false
 		default:
-			escaped = false
-			run.WriteRune(c)
-			expression.WriteString(regexp.QuoteMeta(string(c)))
+			if current, plain = append(current, string(plain)), plain[:0]; char == '%' {
+				pattern, current = append(pattern, current), nil
+			}
 		}
 	}
 	if escaped {
-		return nil, fmt.Errorf("the LIKE pattern %q ends in its escape character", pattern)
+		return nil, errors.New("the pattern ends in its escape character")
 	}
-	if plain {
-		return inTurn(runs, run.String()), nil
-	}
-	compiled, err := regexp.Compile(`(?s)^` + expression.String() + `$`)
-	if err != nil {
-		return nil, fmt.Errorf("the LIKE pattern is too long: %w", err)
-	}
-	return compiled.MatchString, nil
+	return append(pattern, append(current, string(plain))), nil
 }
 
-// inTurn matches text that starts with the first run, has the others in order,
-// and ends with last.
-func inTurn(runs []string, last string) func(string) bool {
-	if len(runs) == 0 {
-		return func(text string) bool { return text == last }
+// Matches tests a whole text. It anchors the first and last stretch, and takes
+// each of the others as early as it can, so it never has to go back.
+func (p Pattern) Matches(text string) bool {
+	text, ok := p[0].cutPrefix(text)
+	if len(p) == 1 || !ok {
+		return ok && text == ""
 	}
-	return func(text string) bool {
-		text, ok := strings.CutPrefix(text, runs[0])
-		for i := 1; ok && i < len(runs); i++ {
-			_, text, ok = strings.Cut(text, runs[i])
+	text, ok = p[len(p)-1].cutSuffix(text)
+	for i := 1; ok && i < len(p)-1; i++ {
+		text, ok = p[i].cutThrough(text)
+	}
+	return ok
+}
+
+func (s stretch) cutPrefix(text string) (rest string, ok bool) {
+	text, ok = strings.CutPrefix(text, s[0])
+	for i := 1; ok && i < len(s); i++ {
+		_, size := utf8.DecodeRuneInString(text)
+		text, ok = strings.CutPrefix(text[size:], s[i])
+		ok = ok && size > 0
+	}
+	return text, ok
+}
+
+func (s stretch) cutSuffix(text string) (rest string, ok bool) {
+	text, ok = strings.CutSuffix(text, s[len(s)-1])
+	for i := len(s) - 2; ok && i >= 0; i-- {
+		_, size := utf8.DecodeLastRuneInString(text)
+		text, ok = strings.CutSuffix(text[:len(text)-size], s[i])
+		ok = ok && size > 0
+	}
+	return text, ok
+}
+
+func (s stretch) cutThrough(text string) (rest string, ok bool) {
+	for {
+		at := strings.Index(text, s[0])
+		if at < 0 {
+			return "", false
 		}
-		return ok && strings.HasSuffix(text, last)
+		if rest, ok = s.cutPrefix(text[at:]); ok || at == len(text) {
+			return rest, ok
+		}
+		_, size := utf8.DecodeRuneInString(text[at:])
+		text = text[at+size:]
 	}
 }

@@ -27,19 +27,19 @@ func TestMatchesAgreeWithTheDefinition(t *testing.T) {
 	}
 	for range 5000 {
 		pattern, text := draw([]rune("aå.%%_")), draw([]rune("aaå.\n"))
-		matches, err := Compile(string(pattern), NoEscape)
-		if want := byDefinition(pattern, text); err != nil || matches(string(text)) != want {
+		compiled, err := Compile(string(pattern), "")
+		if want := byDefinition(pattern, text); err != nil || compiled.Matches(string(text)) != want {
 			t.Fatalf("%q LIKE %q: want %v (error: %v)", string(text), string(pattern), want, err)
 		}
 	}
 }
 
 func TestEscape(t *testing.T) {
-	matches, err := Compile("5!%!!_", '!')
-	if err != nil || !matches("5%!x") || matches("50!x") {
+	compiled, err := Compile("5!%!!_", "!")
+	if err != nil || !compiled.Matches("5%!x") || compiled.Matches("50!x") {
 		t.Errorf("an escaped sign should stand for itself (error: %v)", err)
 	}
-	if _, err := Compile("a!", '!'); err == nil {
+	if _, err := Compile("a!", "!"); err == nil {
 		t.Error("a pattern that ends in its escape should be refused")
 	}
 }

@@ -75,11 +75,8 @@ func (l *lookup) addCases(p step.Planner, cases []Case) {
 			l.addExact("", rule)
 			l.null = min(l.null, rule)
 		case "like":
-			matches, err := like.Compile(l.key(new([]byte), *c.Like), like.NoEscape)
-			if err != nil {
-				p.Errorf(&c.Like, "%w", err)
-			}
-			l.patterns = append(l.patterns, pattern{rule: rule, matches: matches})
+			compiled, _ := like.Compile(l.key(new([]byte), *c.Like), "") // only an escape can be wrong
+			l.patterns = append(l.patterns, pattern{rule: rule, matches: compiled.Matches})
 		case "regex":
 			l.addRegex(p, c, rule)
 		}

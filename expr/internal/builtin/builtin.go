@@ -37,7 +37,7 @@ func Operator(name string) fn.Impl {
 		"=": equals, "==": equals, "<>": comparison(less | greater), "!=": comparison(less | greater),
 		"<": comparison(less), "<=": comparison(less | equal), ">": comparison(greater), ">=": comparison(greater | equal),
 		"between": between, "in": in, "in list": listContains,
-		"like": like(false), "ilike": like(true), "~": regexpMatches(true),
+		"like": matchLike(false), "ilike": matchLike(true), "~": regexpMatches(true),
 		"+": add, "-": subtract, "*": multiply, "/": divide, "//": divideWhole, "%": remainder, "^": power, "**": power,
 		"unary -": negate, "unary +": unaryPlus,
 		"||": join, "->": jsonExtract(table.JSON), "->>": jsonExtract(table.Text),
