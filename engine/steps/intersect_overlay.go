@@ -1,0 +1,98 @@
+package steps
+
+import (
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/relate"
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/shapes"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+var intersectOverlayStep = step.Define[IntersectOverlay](step.Doc{
+	Name:    "intersect_overlay",
+	Group:   groupOverlays,
+	Summary: "Cut each row into a piece for every source feature that it overlaps.",
+	Details: "A piece has the row's columns and its feature's fields. Pieces follow source order, and rows that give none are dropped.\n\n" +
+		"With `keep: base`, a row's pieces are followed by what `erase` would leave of it, with NULL fields. " +
+		"With `keep: both`, all those rows are followed by what they leave of each source feature, with NULL in the chain's columns; " +
+		"this holds the chain in memory.\n\n" + ownDimensionDetails + overlayDetails,
+	AlsoKnownAs: []string{"Intersection", "Union", "Intersect", "Identity", "AreaOnAreaOverlayer", "LineOnAreaOverlayer"},
+})
+
+// IntersectOverlay is the `intersect_overlay` step.
+type IntersectOverlay struct {
+	Source  step.SourceID  `yaml:"source,required" doc:"The features to cut by."`
+	Fields  step.Fields    `yaml:"fields,map" doc:"New columns, each from a column of the source."`
+	Keep    string         `yaml:"keep" default:"matched" enum:"matched base both" doc:"Keep only the overlaps, also the rest of each row, or also the rest of each source feature."`
+	Rejects step.LayerName `yaml:"rejects" doc:"Layer for the rows that give no piece. Only with keep: matched."`
+}
+
+// Plan implements [step.Step].
+func (s *IntersectOverlay) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+	keepsRest := s.Keep != "matched"
+	if p.Rejects(&s.Rejects, in) && keepsRest {
+		p.Errorf(&s.Rejects, "`rejects` needs `keep: matched`: with `keep: %s`, every row stays", s.Keep)
+	}
+	pieces := cutting{geometry: p.Geometry(in), source: planSourceLayer(p, &s.Source)}
+	out, fields := s.Fields.Plan(p, in, pieces.source.Schema())
+	pieces.fields = fields
+	pieces.cut = func(_ *step.Worker, c *overlay.Cutter, _ *relate.Layer, shape geom.WKB, out cutRows) error {
+		features, err := c.Candidates(relate.Intersects)
+		for i := 0; i < len(features) && err == nil; i++ {
+			err = out.add(features[i], c.Inside, features[i:i+1])
+		}
+		if err != nil || !keepsRest {
+			return err
+		}
+		return out.addRest(c, shape, features)
+	}
+	if s.Keep == "both" {
+		return out, overlayUnion{pieces, in}.run
+	}
+	return out, pieces.run
+}
+
+// overlayUnion follows the pieces of the chain by the rest of the source.
+type overlayUnion struct {
+	cutting
+	chain step.Schema
+}
+
+func (u overlayUnion) run(r step.Run, in step.Stream) (step.Stream, error) {
+	chain, err := r.Collect(in, u.chain)
+	if err != nil {
+		return in, err
+	}
+	pieces, err := u.cutting.run(r, r.Rows(chain))
+	if err != nil {
+		return in, err
+	}
+	source, err := r.Load(u.source.Input)
+	if err != nil {
+		return in, err
+	}
+	layer, err := relate.NewLayer(r.Worker(), shapes.List(u.geometry.Of(chain)))
+	if err != nil {
+		return in, err
+	}
+	var cutters work.Local[overlay.Cutter]
+	return pieces.Then(r.Map(r.Rows(source), func(t *step.Task, b *step.Batch) error {
+		rest, err := cutFunc(cutRest).pair(t, &cutters, layer, b, u.source.geometry)
+		if err != nil || len(rest.Rows) == 0 {
+			return err
+		}
+		rows := table.NullBatch(u.chain, len(rest.Rows)).Replace(u.geometry.Index, rest.Shapes)
+		return t.Emit(rows.Append(b.Select(u.fields).Take(rest.Rows).Columns...))
+	})), nil
+}
+
+// cutRest gives what a layer leaves of a shape, and nothing for NULL or empty ones.
+func cutRest(_ *step.Worker, c *overlay.Cutter, _ *relate.Layer, _ geom.WKB, out cutRows) error {
+	masks, err := c.Candidates(relate.Intersects)
+	if err != nil {
+		return err
+	}
+	return out.add(step.NoMatch, c.Outside, masks)
+}

@@ -1,0 +1,95 @@
+package overlay
+
+import (
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/relate"
+)
+
+// contact is an edge of one shape that meets an edge of another. Both have length.
+type contact struct {
+	edges   [2]relate.Edge
+	meeting geom.Meeting
+}
+
+// contactFinder holds the memory for finding contacts.
+type contactFinder struct {
+	near  []relate.Edge
+	found []contact
+}
+
+// find lists the contacts of a and b, in no fixed order. It looks at no more of
+// the larger than what is near the edges of the smaller.
+func (f *contactFinder) find(a, b *relate.Prepared) []contact {
+	shapes, side := [2]*relate.Prepared{a, b}, 1
+	if a.Vertices > b.Vertices {
+		side = 0
+	}
+	f.found = f.found[:0]
+	if !f.gather(shapes[side], shapes[1-side].Box, 4*shapes[1-side].Vertices) {
+		side = 1 - side
+		f.gather(shapes[side], shapes[1-side].Box, shapes[side].Vertices)
+	}
+	for i := range f.near {
+		edge := &f.near[i]
+		shapes[1-side].VisitEdges(edge.Box(), func(other relate.Edge) bool {
+			if meeting := edge.Meet(other.Segment); meeting != geom.Apart && other.A != other.B {
+				found := contact{meeting: meeting}
+				found.edges[side], found.edges[1-side] = *edge, other
+				f.found = append(f.found, found)
+			}
+			return true
+		})
+	}
+	return f.found
+}
+
+// gather lists the edges of shape near box, and reports whether there were no more than most.
+func (f *contactFinder) gather(shape *relate.Prepared, box geom.Box, most int) bool {
+	f.near = f.near[:0]
+	return shape.VisitEdges(box, func(e relate.Edge) bool {
+		if e.A != e.B {
+			f.near = append(f.near, e)
+		}
+		return len(f.near) <= most
+	})
+}
+
+// offset is how far p, which lies on s, is from its start, on the axis that s
+// runs most along. Unlike a distance, it never puts exact points out of order.
+func offset(s geom.Segment, p geom.Point) float64 {
+	if box := s.Box(); box.MaxX-box.MinX >= box.MaxY-box.MinY {
+		return max(p.X-s.A.X, s.A.X-p.X)
+	}
+	return max(p.Y-s.A.Y, s.A.Y-p.Y)
+}
+
+// heading is how a ray lies to a direction, in anticlockwise order from just after it.
+type heading uint8
+
+const (
+	leftward heading = iota
+	backward
+	rightward
+	forward
+)
+
+// headingOf compares the ray from s.A through p with the direction of s.
+func headingOf(s geom.Segment, p geom.Point) heading {
+	switch side := geom.Orient(s.A, s.B, p); {
+	case side > 0:
+		return leftward
+	case side < 0:
+		return rightward
+	case s.A.Before(p) == s.A.Before(s.B):
+		return forward
+	}
+	return backward
+}
+
+// isSooner reports whether s, turning anticlockwise about its start, comes to p before q.
+func isSooner(s geom.Segment, p, q geom.Point) bool {
+	if hp, hq := headingOf(s, p), headingOf(s, q); hp != hq {
+		return hp < hq
+	}
+	return geom.Orient(s.A, p, q) > 0
+}
