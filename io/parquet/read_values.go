@@ -135,6 +135,11 @@ func decodeFixed(c *table.Column, element *pq.SchemaElement, e pq.Encoding, body
 func decodeWith(e encoding.Encoding, physical pq.Type, width int, body []byte) ([]byte, error) {
 	switch physical {
 	case pq.Int32:
+		if e.Encoding() == pq.DeltaBinaryPacked {
+			// DuckDB writes differences of 33 bits where others let them wrap around.
+			wide, err := e.DecodeInt64(nil, body)
+			return convert[int64, int32](table.FromValues(table.Int64.Type(), wide, nil), table.Int32).Data, err
+		}
 		return asBytes(e.DecodeInt32(nil, body))
 	case pq.Int64:
 		return asBytes(e.DecodeInt64(nil, body))

@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/gander-geo/gander/geom/work"
@@ -122,13 +121,6 @@ func (s *source) read(dst []byte, offset int64) error {
 		return damaged("it ends early")
 	}
 	return err
-}
-
-// unmarshal reads a struct from the start of data, and gives its size.
-func unmarshal(data []byte, value any) (int, error) {
-	reader := new(thrift.CompactProtocol).NewReaderFromBytes(data)
-	err := thrift.NewDecoder(reader).Decode(value)
-	return reader.BytesRead(), err
 }
 
 // damaged reports a file that breaks the format's rules.

@@ -1,8 +1,10 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
+	"math"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -15,6 +17,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	arrowpq "github.com/apache/arrow-go/v18/parquet"
 	"github.com/parquet-go/parquet-go/deprecated"
+	"github.com/parquet-go/parquet-go/encoding/delta"
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 	"github.com/pierrec/lz4/v4"
@@ -207,5 +210,21 @@ func TestRandomDamageNeverPanics(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
+	}
+}
+
+func TestDeepFooterIsRefused(t *testing.T) {
+	const nestedStruct = 0xfc
+	data := append([]byte("PAR1"), bytes.Repeat([]byte{nestedStruct}, 30<<20)...)
+	_, err := reading{}.read(t, save(t, append(binary.LittleEndian.AppendUint32(data, 30<<20), "PAR1"...)))
+	checkError(t, err, "its footer cannot be read")
+}
+
+func TestDeltasWiderThanTheirType(t *testing.T) {
+	body := must(new(delta.BinaryPackedEncoding).EncodeInt64(nil, []int64{math.MinInt32, math.MaxInt32, math.MinInt32}))
+	c := &table.Column{Type: table.Int32.Type(), Len: 3}
+	err := decodeFixed(c, &pq.SchemaElement{Type: thrift.New(pq.Int32)}, pq.DeltaBinaryPacked, body)
+	if err != nil || spell(c) != "INTEGER: -2147483648|2147483647|-2147483648" {
+		t.Errorf("got %v, %v", c.Data, err)
 	}
 }

@@ -111,3 +111,15 @@ func TestPointPages(t *testing.T) {
 		t.Error("points that repeat are not left to the general matcher")
 	}
 }
+
+// BenchmarkPoints writes and reads a million scattered points.
+func BenchmarkPoints(b *testing.B) {
+	random, points := rand.New(rand.NewPCG(9, 10)), make([][]byte, 16<<10)
+	for i := range points {
+		points[i] = point(5e5+1e5*random.Float64(), 6.6e6+1e5*random.Float64())
+	}
+	layer, batch := shapeRows(points...)
+	for b.Loop() {
+		must(reading{threads: 1}.read(b, must(write(b, layer, slices.Repeat([]*table.Batch{batch}, 64)...))))
+	}
+}
