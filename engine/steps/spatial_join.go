@@ -3,6 +3,7 @@ package steps
 import (
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/overlay"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
 )
@@ -47,11 +48,11 @@ func (s *SpatialJoin) Plan(p step.Planner, in step.Schema) (step.Schema, step.Op
 	out, columns := s.Fields.planCopies(p, in, join.source.Schema())
 	switch {
 	case s.Match == "all":
-		return out, join.copy(columns, (*relate.Query).All)
+		return out, join.copy(columns, allMatches)
 	case s.OnMultiple == "largest_overlap":
 		return out, join.copy(columns, largestOverlap)
 	}
-	return out, join.copy(columns, (*relate.Query).First)
+	return out, join.copy(columns, firstMatch)
 }
 
 type spatialJoin struct {
@@ -62,7 +63,15 @@ type spatialJoin struct {
 }
 
 // matcher lists the features that a row is to be paired with.
-type matcher func(q *relate.Query, w *step.Worker, layer *relate.Layer, row geom.WKB, c relate.Condition) ([]int32, error)
+type matcher func(cutter *overlay.Cutter, w *step.Worker, layer *relate.Layer, row geom.WKB, c relate.Condition) ([]int32, error)
+
+func firstMatch(cutter *overlay.Cutter, w *step.Worker, layer *relate.Layer, row geom.WKB, c relate.Condition) ([]int32, error) {
+	return cutter.Query.First(w, layer, row, c)
+}
+
+func allMatches(cutter *overlay.Cutter, w *step.Worker, layer *relate.Layer, row geom.WKB, c relate.Condition) ([]int32, error) {
+	return cutter.Query.All(w, layer, row, c)
+}
 
 func (j spatialJoin) copy(columns []int, match matcher) step.Operator {
 	return func(r step.Run, in step.Stream) (step.Stream, error) {
@@ -71,12 +80,12 @@ func (j spatialJoin) copy(columns []int, match matcher) step.Operator {
 			return in, err
 		}
 		fields := source.Select(columns)
-		var queries work.Local[relate.Query]
+		var cutters work.Local[overlay.Cutter]
 		return r.Map(in, func(t *step.Task, b *step.Batch) error {
 			rows := j.geometry.Of(b)
-			pairs, err := step.Pair(t.Worker, b.Len, &queries, func(w *step.Worker, q *relate.Query, row int, out *step.Pairs) error {
-				q.Expect(layer, j.condition, rows, row, b.Len)
-				features, err := match(q, w, layer, rows.Geometry(row), j.condition)
+			pairs, err := step.Pair(t.Worker, b.Len, &cutters, func(w *step.Worker, cutter *overlay.Cutter, row int, out *step.Pairs) error {
+				cutter.Query.Expect(layer, j.condition, rows, row, b.Len)
+				features, err := match(cutter, w, layer, rows.Geometry(row), j.condition)
 				for _, feature := range features {
 					out.Add(row, feature)
 				}
@@ -94,28 +103,26 @@ func (j spatialJoin) copy(columns []int, match matcher) step.Operator {
 }
 
 // largestOverlap is the matcher that picks the feature that shares most with the row.
-func largestOverlap(q *relate.Query, w *step.Worker, layer *relate.Layer, row geom.WKB, c relate.Condition) ([]int32, error) {
+func largestOverlap(cutter *overlay.Cutter, w *step.Worker, layer *relate.Layer, row geom.WKB, c relate.Condition) ([]int32, error) {
 	if _, isPoint := row.AsPoint(); isPoint {
-		return q.First(w, layer, row, c)
+		return firstMatch(cutter, w, layer, row, c)
 	}
-	features, err := q.All(w, layer, row, c)
+	features, err := allMatches(cutter, w, layer, row, c)
 	if len(features) < 2 {
 		return features, err
 	}
-	engine := w.GEOS()
-	own, best, most := engine.Read(row), 0, overlapSize{}
+	cutter.Load(w, layer, row)
+	best, most := 0, overlapSize{}
 	for i, feature := range features {
-		other := engine.Read(layer.Shape(feature))
-		shared := own.Intersection(other)
-		size := overlapSize{area: shared.Area()}
-		if own.Dimension() == 1 || other.Dimension() == 1 {
-			size.length = shared.Length()
+		var size overlapSize
+		if size.area, size.length, err = cutter.Shared(feature); err != nil {
+			return nil, err
 		}
 		if size.exceeds(most) {
 			best, most = i, size
 		}
 	}
-	return features[best : best+1], engine.Release()
+	return features[best : best+1], nil
 }
 
 type overlapSize struct{ area, length float64 }

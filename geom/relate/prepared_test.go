@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/work"
 )
@@ -79,7 +80,8 @@ func TestEdgesAndStartsAgreeWithAScan(t *testing.T) {
 func TestPointsInALayerAgreeWithGEOS(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	holed, islands := sieve(12)
-	scattered := []geom.WKB{holed, islands, comb(50, 0), spiral(2000)}
+	scattered := []geom.WKB{holed, islands, comb(50, 0), spiral(2000),
+		geomtest.WKT(t, "POLYGON Z ((0 0 1, 9 0 2, 9 9 3, 0 0 1))"), geomtest.WKT(t, "POLYGON M ((5 0 1, 0 5 2, -5 0 3, 5 0 1))")}
 	var stacked []geom.WKB
 	for i := range 400 {
 		size := []float64{1, 30, 3000}[i%3]
