@@ -47,7 +47,7 @@ type decoder struct {
 func (p *page) entrySize() int { return int(p.header.UncompressedPageSize) / max(p.entries, 1) }
 
 func (p *page) isCoded() bool {
-	return p.encoding == pq.RLEDictionary || p.encoding == pq.PlainDictionary
+	return p.encoding == pq.RLEDictionary || p.encoding == pq.PlainDictionary //nolint:staticcheck // the older name is still written
 }
 
 // begin decodes the page, unless some worker has begun to.

@@ -56,17 +56,17 @@ func (e *extent) add(o extent) {
 }
 
 // newGeoWriter is nil for a layer without geometry.
-func newGeoWriter(l format.Layer) (g *geoWriter, err error) {
+func newGeoWriter(l format.Layer) *geoWriter {
 	column := l.Schema.Geometry()
 	if column < 0 {
-		return nil, nil
+		return nil
 	}
-	g = &geoWriter{column: column, name: l.Schema.Fields[column].Name, covering: l.Schema.FreeName("bbox")}
+	g := &geoWriter{column: column, name: l.Schema.Fields[column].Name, covering: l.Schema.FreeName("bbox")}
 	g.extent.box = geom.EmptyBox()
 	if l.CRS != nil {
 		g.crs = json.RawMessage(l.CRS.PROJJSON())
 	}
-	return g, nil
+	return g
 }
 
 func (g *geoWriter) coveringField() table.Field {

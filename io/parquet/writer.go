@@ -44,17 +44,14 @@ func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error)
 	if s.metadata != nil {
 		w.footer.KeyValueMetadata = append(w.footer.KeyValueMetadata, pq.KeyValue{Key: "gander", Value: string(s.metadata)})
 	}
-	var err error
-	if w.geo, err = newGeoWriter(l); err != nil {
-		return nil, err
-	}
-	if w.geo != nil {
+	if w.geo = newGeoWriter(l); w.geo != nil {
 		w.schema = w.schema.Append(w.geo.coveringField())
 	}
-	var leaves []*outLeaf
-	if w.footer.Schema, leaves, err = describe(w.schema); err != nil {
+	elements, leaves, err := describe(w.schema)
+	if err != nil {
 		return nil, err
 	}
+	w.footer.Schema = elements
 	for _, leaf := range leaves {
 		leaf.covering = w.geo != nil && leaf.path[0] == w.geo.covering
 		w.chunks = append(w.chunks, &chunkWriter{leaf: leaf})
