@@ -8,16 +8,16 @@ import (
 
 // chunkWriter gathers one leaf's pages in the open row group.
 type chunkWriter struct {
-	leaf       *outLeaf
-	dictionary dictionary
-	renumber   []int32
+	leaf     *outLeaf
+	renumber []int32
 	openChunk
 }
 
 type openChunk struct {
-	pages  []sealedPage
-	meta   pq.ColumnMetaData
-	bounds bounds
+	pages      []sealedPage
+	meta       pq.ColumnMetaData
+	bounds     bounds
+	dictionary dictionary
 	// coded is set once a page uses the dictionary, and plain once one does not.
 	// Readers expect all of the first sort to come before any of the second.
 	coded, plain bool
@@ -65,7 +65,7 @@ func (c *chunkWriter) count(p sealedPage) {
 // size is the memory that the chunk holds.
 func (c *chunkWriter) size() int {
 	if c.coded {
-		return int(c.meta.TotalCompressedSize) + c.dictionary.values.Size()
+		return int(c.meta.TotalCompressedSize) + c.dictionary.size()
 	}
 	return int(c.meta.TotalCompressedSize)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"slices"
+	"unsafe"
 
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -25,6 +26,9 @@ type dictionary struct {
 	slots  []dictionarySlot
 	seed   maphash.Seed
 	codes  []int32 // scratch
+	// lenient is for the pages of small batches. Their few values prove little,
+	// and must not rule out a dictionary for the pages after them.
+	lenient bool
 }
 
 type dictionarySlot struct {
@@ -40,6 +44,9 @@ func (d *dictionary) reset(t table.Type) {
 	d.values = table.NewColumn(t, 0)
 }
 
+// size is the memory that the dictionary holds.
+func (d *dictionary) size() int { return d.values.Size() + len(d.slots)*int(unsafe.Sizeof(d.slots[0])) }
+
 // encode gives c's distinct values and a code for each row; nil if too few repeat.
 func (d *dictionary) encode(c *table.Column) (distinct *table.Column, codes []int32) {
 	d.reset(c.Type)
@@ -47,8 +54,7 @@ func (d *dictionary) encode(c *table.Column) (distinct *table.Column, codes []in
 	for from := 0; from < c.Len; from += dictionaryTrial {
 		to := min(from+dictionaryTrial, c.Len)
 		d.code(d.codes[from:to], c, from)
-		// A few values prove little, and must not rule out a dictionary for the pages after theirs.
-		if d.values.Len > mostDistinct || d.values.Len > to-to/32 && !isSmall(table.Limits{Rows: to, Bytes: d.values.Size()}) {
+		if d.values.Len > mostDistinct || d.values.Len > to-to/32 && (!d.lenient || to >= dictionaryTrial) {
 			return nil, nil
 		}
 	}

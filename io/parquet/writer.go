@@ -40,6 +40,7 @@ func create(_ *work.Worker, t format.Target) (format.Sink, error) {
 
 func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error) {
 	w := &writer{out: bufio.NewWriterSize(s.file, 64<<10), schema: l.Schema}
+	w.inOrder.seen.lenient = true
 	w.footer = pq.FileMetaData{Version: 2, CreatedBy: "gander"}
 	if s.metadata != nil {
 		w.footer.KeyValueMetadata = append(w.footer.KeyValueMetadata, pq.KeyValue{Key: "gander", Value: string(s.metadata)})
