@@ -8,6 +8,7 @@ import (
 	"github.com/gander-geo/gander/expr/fn"
 	"github.com/gander-geo/gander/expr/internal/builtin"
 	"github.com/gander-geo/gander/expr/internal/syntax"
+	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -59,13 +60,13 @@ func (c *checker) check(n *syntax.Node) (e *fn.Expr, err error) {
 	case syntax.Param:
 		e, err = c.param(n)
 	case syntax.String, syntax.Number, syntax.Constant:
-		e, err = literal(n)
+		e = literal(n)
 	case syntax.Lambda:
 		e = c.lambda(n)
 	case syntax.Call:
 		e, err = c.call(n)
 	case syntax.Cast, syntax.TryCast:
-		e, err = c.apply(n, "CAST", builtin.Cast(n.Text, n.Kind == syntax.TryCast))
+		e, err = c.cast(n)
 	case syntax.Struct:
 		e, err = c.apply(n, "a struct", builtin.Struct(n.Names))
 	case syntax.Operator:
@@ -74,7 +75,18 @@ func (c *checker) check(n *syntax.Node) (e *fn.Expr, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if budget := maxTypeParts; !withinBudget(e.Type, &budget) {
+		return nil, n.Errorf("the value's type has more than %d parts", maxTypeParts)
+	}
 	return e.At(n.Span), nil
+}
+
+// maxTypeParts bounds a type, which lambdas could otherwise double at every level.
+const maxTypeParts = 100_000
+
+func withinBudget(t table.Type, budget *int) bool {
+	*budget--
+	return *budget >= 0 && !slices.ContainsFunc(t.Fields, func(f table.Field) bool { return !withinBudget(f.Type, budget) })
 }
 
 func (c *checker) checkAll(nodes []*syntax.Node) (all []*fn.Expr, err error) {
@@ -161,21 +173,34 @@ func (c *checker) param(n *syntax.Node) (*fn.Expr, error) {
 	return e, nil
 }
 
-func literal(n *syntax.Node) (*fn.Expr, error) {
+func literal(n *syntax.Node) *fn.Expr {
 	switch {
 	case n.Kind == syntax.String:
 		e := fn.Constant(table.TextColumn(n.Text))
 		e.Literal = true
-		return e, nil
+		return e
 	case n.Kind == syntax.Number:
-		if e := fn.NumberLiteral(n.Text); e != nil {
-			return e, nil
-		}
-		return nil, n.Errorf("the number %s is out of range", n.Text)
+		return fn.NumberLiteral(n.Text)
 	case n.Text == "null":
-		return fn.Null(table.Type{}), nil
+		return fn.Null(table.Type{})
 	}
-	return fn.ConstantOf(table.Bool, n.Text == "true"), nil
+	return fn.ConstantOf(table.Bool, n.Text == "true")
+}
+
+func (c *checker) cast(n *syntax.Node) (*fn.Expr, error) {
+	t, err := cast.ParseType(n.Text)
+	if err != nil {
+		return nil, n.Errorf("%v", err).Hintf("%s", diag.From(err).Hint)
+	}
+	return c.apply(n, "CAST", func(call *fn.Call) (*fn.Expr, error) {
+		convert := call.Args[0].Cast
+		if n.Kind == syntax.TryCast {
+			convert = call.Args[0].TryCast
+		}
+		converted := *convert(t)
+		converted.Literal = false
+		return &converted, nil
+	})
 }
 
 // lambda puts off checking the body until its function says what the parameters are.

@@ -190,7 +190,7 @@ func (e *Expr) adaptsTo(t table.Type) bool {
 	return e.Literal && e.Type.Kind.IsInteger() && t.Kind.IsInteger() && !e.TryCast(t).Constant.IsNull(0)
 }
 
-// NumberLiteral is a number as SQL types it; nil if it is out of range.
+// NumberLiteral is a number as SQL types it.
 func NumberLiteral(digits string) *Expr {
 	if e := WholeLiteral(digits); e != nil {
 		return e
@@ -202,10 +202,8 @@ func NumberLiteral(digits string) *Expr {
 			return Constant(table.FromValues(t, []table.Wide{value}, nil))
 		}
 	}
-	if value, err := strconv.ParseFloat(digits, 64); err == nil {
-		return ConstantOf(Double, value)
-	}
-	return nil
+	value, _ := strconv.ParseFloat(digits, 64) // too large a number is infinite
+	return ConstantOf(Double, value)
 }
 
 // ParseWhole reads text that is just digits, with any sign and spaces around.

@@ -111,12 +111,41 @@ func calculate(c *fn.Call, op operation) (*fn.Expr, error) {
 		return applyFloats(c.With(a, b), op), nil
 	case t.Kind == table.Decimal:
 		return applyDecimals(c.With(a, b), op)
-	case t.Kind == table.Null:
-		t = table.Int32.Type()
-	case t.Kind == table.Int128 || t.Kind == table.Uint64:
-		return applyExact(castAll(c, table.Int128.Type()), table.Int128.Type(), op.wide).Cast(t), nil
+	case t.Kind == table.Int128:
+		return applyExact(c, t, op.wide), nil
+	case t.Kind == table.Uint64:
+		return applyExact(castAll(c, table.Int128.Type()), t, func(a, b table.Wide) (uint64, bool) {
+			result, fits := op.wide(a, b)
+			return result.LowBits(), fits && result.HighBits() == 0
+		}), nil
 	}
-	return applyExact(castAll(c, fn.Integer.Type()), fn.Integer.Type(), op.integer).Cast(t), nil
+	return applyIntegers(castAll(c, fn.Integer.Type()), t.Kind, op.integer), nil
+}
+
+// applyIntegers calculates in 64 bits, for a result that may have fewer.
+func applyIntegers(c *fn.Call, kind table.Kind, op func(a, b int64) (int64, bool)) *fn.Expr {
+	switch kind {
+	case table.Int8:
+		return applyNarrow[int8](c, kind, op)
+	case table.Int16:
+		return applyNarrow[int16](c, kind, op)
+	case table.Int32:
+		return applyNarrow[int32](c, kind, op)
+	case table.Uint8:
+		return applyNarrow[uint8](c, kind, op)
+	case table.Uint16:
+		return applyNarrow[uint16](c, kind, op)
+	case table.Uint32:
+		return applyNarrow[uint32](c, kind, op)
+	}
+	return applyExact(c, fn.Integer.Type(), op)
+}
+
+func applyNarrow[T int8 | int16 | int32 | uint8 | uint16 | uint32](c *fn.Call, kind table.Kind, op func(a, b int64) (int64, bool)) *fn.Expr {
+	return applyExact(c, kind.Type(), func(a, b int64) (T, bool) {
+		result, fits := op(a, b)
+		return T(result), fits && int64(T(result)) == result
+	})
 }
 
 func castAll(c *fn.Call, t table.Type) *fn.Call {

@@ -1,13 +1,12 @@
 // Package builtin holds the operators and functions of SQL expressions, a file
-// for each family. [Functions] lists those that are called by name; [Operator],
-// [Cast] and [Struct] give those that have syntax of their own.
+// for each family. [Functions] lists those that are called by name; [Operator]
+// and [Struct] give those that have syntax of their own.
 package builtin
 
 import (
 	"slices"
 
 	"github.com/gander-geo/gander/expr/fn"
-	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -44,20 +43,4 @@ func Operator(name string) fn.Impl {
 		"case": searchedCase, "case of": simpleCase, "try": try,
 		"list": listValue, "[]": subscript, "[:]": slice, ".": member, "interval": interval,
 	}[name]
-}
-
-// Cast is CAST, or if lenient TRY_CAST, to a type as it was written.
-func Cast(typeName string, lenient bool) fn.Impl {
-	return func(c *fn.Call) (*fn.Expr, error) {
-		t, err := cast.ParseType(typeName)
-		if err != nil {
-			return nil, c.Errorf("%v", err)
-		}
-		converted := *c.Args[0].Cast(t)
-		if lenient {
-			converted = *c.Args[0].TryCast(t)
-		}
-		converted.Literal = false
-		return &converted, nil
-	}
 }

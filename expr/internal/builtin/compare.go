@@ -1,11 +1,13 @@
 package builtin
 
 import (
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/gander-geo/gander/expr/fn"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -26,32 +28,42 @@ type orderer func(out []bool, args []*table.Column, wanted outcomes)
 
 func comparison(wanted outcomes) fn.Impl {
 	return func(c *fn.Call) (*fn.Expr, error) {
-		order, err := makeComparable(c, wanted == equal || wanted == less|greater)
-		if err != nil {
-			return nil, err
-		}
-		return c.Apply(fn.Boolean.Type(), func(_ *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
-			out := make([]bool, rows)
-			order(out, args, wanted)
-			return table.FromValues(fn.Boolean.Type(), out, fn.NullsOf(rows, args[:2]...)), nil
-		}), nil
+		return compare(c, wanted, func(out []bool, a, b *table.Column) table.Mask { return fn.NullsOf(len(out), a, b) })
 	}
 }
 
 func equals(c *fn.Call) (*fn.Expr, error) { return comparison(equal)(c) }
 
-// makeComparable converts a call's two arguments to one type, and may add more
-// for the orderer. In a test for equality, any text converts to what is beside it.
+// compare tests the call's two arguments. Settle deals with the rows in which
+// either is NULL, and says which results are.
+func compare(c *fn.Call, wanted outcomes, settle func(out []bool, a, b *table.Column) table.Mask) (*fn.Expr, error) {
+	apply := func(c *fn.Call, order orderer) *fn.Expr {
+		return c.Apply(fn.Boolean.Type(), func(_ *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
+			out := make([]bool, rows)
+			order(out, args, wanted)
+			return table.FromValues(fn.Boolean.Type(), out, settle(out, args[0], args[1])), nil
+		})
+	}
+	if !needsExactText(c.Args[0], c.Args[1]) {
+		order, err := makeComparable(c, wanted == equal || wanted == less|greater)
+		if err != nil {
+			return nil, err
+		}
+		return apply(c, order), nil
+	}
+	return c.Let(c.Args[0], func(a *fn.Expr) (*fn.Expr, error) {
+		return c.Let(c.Args[1], func(b *fn.Expr) (*fn.Expr, error) {
+			double := fn.Double.Type()
+			return apply(c.With(a.Numeric().Cast(double), b.Numeric().Cast(double), a, b), orderWholeText), nil
+		})
+	})
+}
+
+// makeComparable converts a call's two arguments to one type. In a test for
+// equality, any text converts to what is beside it.
 func makeComparable(c *fn.Call, equality bool) (orderer, error) {
 	for i, arg := range c.Args {
-		switch other := c.Args[1-i]; {
-		case !arg.IsText() || arg.IsQuoted() || other.IsText() || other.Type.Kind == table.Null:
-		case exceedsDouble(other):
-			exact := []*fn.Expr{c.Args[0].Cast(fn.Text.Type()), c.Args[1].Cast(fn.Text.Type())}
-			c.Args[i], c.Args[1-i] = arg.Numeric(), other.Cast(fn.Double.Type())
-			c.Args = append(c.Args, exact...)
-			return orderWholeText, nil
-		case equality && !other.Type.Kind.IsNumber():
+		if other := c.Args[1-i]; equality && arg.IsText() && !other.IsText() && other.Type.Kind != table.Null && !other.Type.Kind.IsNumber() {
 			c.Args[i] = arg.Cast(other.Type)
 		}
 	}
@@ -72,8 +84,16 @@ func makeComparable(c *fn.Call, equality bool) (orderer, error) {
 // exactWhole is the size from which two whole numbers may be the same double.
 const exactWhole = 1 << 53
 
-// exceedsDouble reports whether e is an integer that a double may not hold.
-func exceedsDouble(e *fn.Expr) bool { return e.Type.Kind.IsInteger() && e.Type.Kind.Width() > 4 }
+// needsExactText reports whether one value is text, and the other an integer that a double may not hold.
+func needsExactText(a, b *fn.Expr) bool {
+	if b.IsText() {
+		a, b = b, a
+	}
+	if !a.IsText() || a.IsQuoted() || !b.Type.Kind.IsInteger() || b.Type.Kind.Width() <= 4 {
+		return false
+	}
+	return b.Constant == nil || math.Abs(table.Values[float64](b.Cast(fn.Double.Type()).Constant)[0]) >= exactWhole
+}
 
 // plainNumber is the values that have loops of their own; the rest go by [table.Compare].
 type plainNumber interface {
@@ -120,19 +140,23 @@ func orderAny(out []bool, args []*table.Column, wanted outcomes) {
 	}
 }
 
-// orderWholeText compares two doubles, and where large ones tie, the texts they came from.
+// orderWholeText compares two doubles, and where large ones tie, the values they came from.
 func orderWholeText(out []bool, args []*table.Column, wanted outcomes) {
 	orderNumbers[float64](out, args, wanted)
 	a, b := table.Values[float64](args[0]), table.Values[float64](args[1])
 	for row := range out {
 		if x := a[row&fn.Stride(args[0])]; x == b[row&fn.Stride(args[1])] && max(x, -x) >= exactWhole {
-			left, leftWhole := fn.ParseWhole(args[2].Text(row & fn.Stride(args[2])))
-			right, rightWhole := fn.ParseWhole(args[3].Text(row & fn.Stride(args[3])))
+			left, leftWhole := wholeAt(args[2], row)
+			right, rightWhole := wholeAt(args[3], row)
 			if leftWhole && rightWhole {
 				out[row] = wanted.allows(left.Less(right), right.Less(left))
 			}
 		}
 	}
+}
+
+func wholeAt(c *table.Column, row int) (table.Wide, bool) {
+	return fn.ParseWhole(cast.View(cast.AppendText(nil, c, row&fn.Stride(c))))
 }
 
 func between(c *fn.Call) (*fn.Expr, error) {
@@ -167,7 +191,7 @@ func in(c *fn.Call) (*fn.Expr, error) {
 				return nil, err
 			}
 			left, right := pair.Args[0], pair.Args[1].Constant
-			if len(pair.Args) > 2 || right == nil || right.IsNull(0) {
+			if needsExactText(value, item) || right == nil || right.IsNull(0) {
 				tests = append(tests, test)
 				continue
 			}

@@ -124,6 +124,14 @@ func interval(c *fn.Call) (*fn.Expr, error) {
 	if c.Args[1].Fault != nil {
 		return nil, c.Args[1].Errorf("unknown unit; use YEAR, MONTH, WEEK, DAY, HOUR, MINUTE or SECOND")
 	}
+	// As in DuckDB, only seconds and less may have a fraction.
+	if one := table.Values[table.Span](c.Args[1].Constant)[0]; one.Micros == 0 || one.Micros > microsPerSecond {
+		whole, err := truncate(c.With(c.Args[0]))
+		if err != nil {
+			return nil, err
+		}
+		c.Args[0] = whole
+	}
 	return multiplyInterval(c)
 }
 

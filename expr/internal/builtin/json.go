@@ -3,6 +3,7 @@ package builtin
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -56,7 +57,53 @@ func fromJSON(c *fn.Call) (*fn.Expr, error) {
 	if err := c.WantAt(0, table.JSON.Type()); err != nil {
 		return nil, err
 	}
-	return c.Args[0].TryCast(t), nil
+	return c.EachRow(unconverted(t), func(r *fn.Row, out *table.Column) error {
+		appendShaped(out, trimJSON(r.Text(0)))
+		return nil
+	}).TryCast(t), nil
+}
+
+// unconverted is t with JSON in place of every plain type but text.
+func unconverted(t table.Type) table.Type {
+	if t.Fields == nil && t.Kind != fn.Text {
+		return table.JSON.Type()
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i, f := range t.Fields {
+		t.Fields[i].Type = unconverted(f.Type)
+	}
+	return t
+}
+
+// appendShaped adds valid JSON to a column of an unconverted type. Unlike a cast,
+// it matches names exactly, and gives a struct for what is not an object.
+func appendShaped(out *table.Column, value string) {
+	switch out.Type.Kind {
+	case table.Struct:
+		for i, f := range out.Type.Fields {
+			if part := (jsonStep{name: f.Name, inObject: true}).find(value); part == "" || part == "null" {
+				out.Children[i].AppendNull()
+			} else {
+				appendShaped(out.Children[i], part)
+			}
+		}
+		out.EndNested()
+	case table.List:
+		if value[0] != '[' {
+			out.AppendNull()
+			return
+		}
+		for _, item := range jsonParts(value) {
+			if item == "null" {
+				out.Children[0].AppendNull()
+			} else {
+				appendShaped(out.Children[0], item)
+			}
+		}
+		out.EndNested()
+	default:
+		appendExtracted(value, out)
+	}
 }
 
 func shapeType(shape string, depth int) (table.Type, error) {
@@ -84,6 +131,9 @@ func shapeType(shape string, depth int) (table.Type, error) {
 }
 
 func toJSON(c *fn.Call) (*fn.Expr, error) {
+	if c.Args[0].Type.Kind == table.JSON {
+		return jsonExtract(table.JSON)(c.With(c.Args[0], fn.Constant(table.TextColumn("$"))))
+	}
 	return c.EachRow(table.JSON.Type(), func(r *fn.Row, out *table.Column) error {
 		values, row := r.At(0)
 		out.Data = cast.AppendJSON(out.Data, values, row)
@@ -125,18 +175,19 @@ func eachFound(c *fn.Call, t table.Kind, add func(value string, out *table.Colum
 }
 
 func jsonExtract(kind table.Kind) fn.Impl {
-	return func(c *fn.Call) (*fn.Expr, error) {
-		return eachFound(c, kind, func(value string, out *table.Column) {
-			switch {
-			case kind == table.Text && value == "null":
-				out.AppendNull()
-			case kind == table.Text && value[0] == '"':
-				out.AppendText(unquoteJSON(value))
-			default:
-				out.Data = appendTidyJSON(out.Data, value)
-				out.EndBytes()
-			}
-		})
+	return func(c *fn.Call) (*fn.Expr, error) { return eachFound(c, kind, appendExtracted) }
+}
+
+// appendExtracted adds valid JSON to a column of JSON, or its plain text to one of text.
+func appendExtracted(value string, out *table.Column) {
+	switch plain := out.Type.Kind == table.Text; {
+	case plain && value == "null":
+		out.AppendNull()
+	case plain && value[0] == '"':
+		out.AppendText(unquoteJSON(value))
+	default:
+		out.Data = appendTidyJSON(out.Data, value)
+		out.EndBytes()
 	}
 }
 

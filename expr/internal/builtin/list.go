@@ -131,6 +131,7 @@ func listValue(c *fn.Call) (*fn.Expr, error) {
 func eachItem(c *fn.Call, check func(body *fn.Expr) (*fn.Expr, table.Type, error),
 	build func(lists, values *table.Column, owners []int32) *table.Column,
 ) (*fn.Expr, error) {
+	unknown := c.Args[0].Unknown
 	if err := wantList(c); err != nil {
 		return nil, err
 	}
@@ -139,7 +140,7 @@ func eachItem(c *fn.Call, check func(body *fn.Expr) (*fn.Expr, table.Type, error
 		return nil, c.Args[1].Errorf("%s needs a lambda here, such as x -> x", c.Name)
 	}
 	param := item.Expr(list.Type.Item())
-	param.Unknown = list.Type.Item().Kind == table.Null && list.Constant == nil
+	param.Unknown = unknown
 	body, err := c.Args[1].Lambda(param, place.Expr(fn.Integer.Type()))
 	if err != nil || body.Unknown {
 		return body, err

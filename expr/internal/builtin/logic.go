@@ -108,20 +108,14 @@ func is(wanted bool) fn.Impl {
 func isDistinct(c *fn.Call) (*fn.Expr, error) { return isDistinctOrNot(c, true) }
 
 func isDistinctOrNot(c *fn.Call, distinct bool) (*fn.Expr, error) {
-	order, err := makeComparable(c, true)
-	if err != nil {
-		return nil, err
+	wanted := equal
+	if distinct {
+		wanted = less | greater
 	}
-	return c.Apply(fn.Boolean.Type(), func(_ *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
-		a, b, out := args[0], args[1], make([]bool, rows)
-		if distinct {
-			order(out, args, less|greater)
-		} else {
-			order(out, args, equal)
-		}
-		for row := range fn.NullsOf(rows, a, b).Rows {
+	return compare(c, wanted, func(out []bool, a, b *table.Column) table.Mask {
+		for row := range fn.NullsOf(len(out), a, b).Rows {
 			out[row] = (a.IsNull(row&fn.Stride(a)) != b.IsNull(row&fn.Stride(b))) == distinct
 		}
-		return table.FromValues(fn.Boolean.Type(), out, nil), nil
-	}), nil
+		return nil
+	})
 }

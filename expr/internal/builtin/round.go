@@ -18,7 +18,7 @@ func roundingFuncs() []fn.Func {
 		Doc:     "The nearest number with so many decimals, which may be negative. A half goes away from zero.",
 		Example: example("round(2.345, 2)", "2.35"),
 	}, {
-		Name: "trunc", Params: "number[, digits]", Impl: rounding{math.Trunc, func(_, _ table.Wide) int { return 0 }, false}.impl,
+		Name: "trunc", Params: "number[, digits]", Impl: truncate,
 		Doc:     "A number cut to so many decimals.",
 		Example: example("trunc(-2.7)", "-2"),
 	}, {
@@ -53,6 +53,10 @@ func halfAway(rest, unit table.Wide) int {
 	return rest.Sign() * oneIf(rest.Abs().GreaterEqual(unit.Sub(rest.Abs())))
 }
 
+func truncate(c *fn.Call) (*fn.Expr, error) {
+	return rounding{math.Trunc, func(_, _ table.Wide) int { return 0 }, false}.impl(c)
+}
+
 func (how rounding) impl(c *fn.Call) (*fn.Expr, error) {
 	t, err := wantNumber(c)
 	if err != nil {
@@ -62,6 +66,9 @@ func (how rounding) impl(c *fn.Call) (*fn.Expr, error) {
 	if len(c.Args) == 1 {
 		if floats {
 			return mapFloats(c, how.float), nil
+		}
+		if t.Kind.IsInteger() {
+			return c.Args[0], nil
 		}
 		c.Args = append(c.Args, fn.WholeLiteral("0"))
 	}

@@ -71,11 +71,8 @@ func neighbour(direction int) func(*fn.Call) (fn.Window, error) {
 	}
 	return func(c *fn.Call) (fn.Window, error) {
 		c.Args = append(c.Args, []*fn.Expr{fn.WholeLiteral("1"), fn.Null(table.Type{})}[len(c.Args)-1:]...)
-		values := c.With(c.Args[0], c.Args[2])
-		t, err := values.Unify()
-		if c.Args[0], c.Args[2] = values.Args[0], values.Args[1]; err == nil {
-			err = c.WantAt(1, fn.Integer.Type())
-		}
-		return fn.Window{Type: t, Eval: eval}, err
+		t := c.Args[0].Type
+		c.Args[2] = c.Args[2].Cast(t)
+		return fn.Window{Type: t, Eval: eval}, c.WantAt(1, fn.Integer.Type())
 	}
 }
