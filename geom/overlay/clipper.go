@@ -111,7 +111,7 @@ func (c *clipper) addNode(found *contact, at geom.Point) {
 	var from, to [2]geom.Point // where each side comes from, and goes to
 	for i := range c.sides {
 		s, edge := &c.sides[i], &found.edges[i]
-		here := stop{ring: ringOf(edge.Part, edge.Path), position: edge.Position, offset: offset(edge.Segment, at), node: int32(len(c.nodes))}
+		here := stop{ring: ringOf(edge.Part, edge.Path), position: edge.Position, offset: edge.Offset(at), node: int32(len(c.nodes))}
 		here.forwards = s.shape.InteriorOnLeft(edge.Part, edge.Path) != s.outside
 		from[i], to[i] = edge.A, edge.B
 		if found.meeting != geom.Cross && at == edge.A {
@@ -145,7 +145,7 @@ func (c *clipper) orderStops(way int) bool {
 		}
 		return cmp.Compare(a.offset, b.offset)
 	})
-	rounding := 16 * spacing(c.sides[0].shape.Box.Union(c.sides[1].shape.Box))
+	rounding := 16 * geom.Spacing(c.sides[0].shape.Box.Union(c.sides[1].shape.Box))
 	first := 0
 	for i := range stops {
 		here, after := &stops[i], i+1

@@ -54,15 +54,6 @@ func (f *contactFinder) gather(shape *relate.Prepared, box geom.Box, most int) b
 	})
 }
 
-// offset is how far p, which lies on s, is from its start, on the axis that s
-// runs most along. Unlike a distance, it never puts exact points out of order.
-func offset(s geom.Segment, p geom.Point) float64 {
-	if box := s.Box(); box.MaxX-box.MinX >= box.MaxY-box.MinY {
-		return max(p.X-s.A.X, s.A.X-p.X)
-	}
-	return max(p.Y-s.A.Y, s.A.Y-p.Y)
-}
-
 // heading is how a ray lies to a direction, in anticlockwise order from just after it.
 type heading uint8
 

@@ -17,39 +17,18 @@ import (
 type lineCutter struct {
 	contacts contactFinder
 	covered  []stretch
-	turns    []position // where the part at hand goes into or out of the mask
-	met      []int32    // the parts that have a contact with the mask, in order
-}
-
-// position is a place on a line: a share of the way, below 1, from a vertex to the next.
-type position struct {
-	vertex int32
-	share  float64
-	at     geom.Point
-}
-
-func (p position) compare(o position) int {
-	return cmp.Or(int(p.vertex-o.vertex), cmp.Compare(p.share, o.share))
+	turns    []geom.Position // where the part at hand goes into or out of the mask
+	met      []int32         // the parts that have a contact with the mask, in order
 }
 
 type stretch struct {
 	part     int32
-	from, to position
-}
-
-func positionOn(e *relate.Edge, p geom.Point) position {
-	switch share := offset(e.Segment, p) / offset(e.Segment, e.B); {
-	case share >= 1:
-		return position{vertex: e.Position + 1, at: e.B}
-	case share > 0:
-		return position{e.Position, share, p}
-	}
-	return position{vertex: e.Position, at: e.A}
+	from, to geom.Position
 }
 
 func wholePart(row *relate.Prepared, part int32) stretch {
-	line := row.Parts[part].Paths[0].XY
-	return stretch{part, position{at: line[0]}, position{vertex: int32(len(line) - 1), at: line[len(line)-1]}}
+	start, end := row.Parts[part].Paths[0].Ends()
+	return stretch{part, start, end}
 }
 
 func (l *lineCutter) cut(s *scratch, row *relate.Prepared, op operation, masks []*relate.Prepared) geom.WKB {
@@ -60,7 +39,7 @@ func (l *lineCutter) cut(s *scratch, row *relate.Prepared, op operation, masks [
 	covered, wholeVertices := l.merged(row), 0
 	for _, c := range covered {
 		if c == wholePart(row, c.part) {
-			wholeVertices += int(c.to.vertex) + 1
+			wholeVertices += int(c.to.Vertex) + 1
 		}
 	}
 	if len(covered) == 0 || wholeVertices == row.Vertices {
@@ -96,7 +75,7 @@ func (l *lineCutter) addMask(row, mask *relate.Prepared) {
 			if own.B.Before(own.A) {
 				shared.A, shared.B = shared.B, shared.A
 			}
-			l.cover(row, stretch{own.Part, positionOn(own, shared.A), positionOn(own, shared.B)})
+			l.cover(row, stretch{own.Part, own.PositionOf(own.Position, shared.A), own.PositionOf(own.Position, shared.B)})
 		}
 	}
 	if !mask.Is(geom.TypePolygon) {
@@ -132,12 +111,12 @@ func (l *lineCutter) followPart(row, mask *relate.Prepared, contacts []contact) 
 		case first && (inside || !onEdge && mask.Locate(own.A) == geom.Inside):
 			l.turns = append(l.turns, whole.from)
 		case onEdge && inside != (len(l.turns)%2 == 1):
-			l.turns = append(l.turns, positionOn(own, own.A))
+			l.turns = append(l.turns, own.PositionOf(own.Position, own.A))
 		}
 		l.addTurns(contacts[:end])
 		contacts = contacts[end:]
 	}
-	slices.SortFunc(l.turns, position.compare)
+	slices.SortFunc(l.turns, geom.Position.Compare)
 	l.turns = append(l.turns, whole.to)
 	for i := 1; i < len(l.turns); i += 2 {
 		l.cover(row, stretch{whole.part, l.turns[i-1], l.turns[i]})
@@ -171,9 +150,9 @@ func (l *lineCutter) addTurns(contacts []contact) {
 		own, edge := &contacts[i].edges[0], contacts[i].edges[1].Segment
 		switch {
 		case contacts[i].meeting == geom.Cross:
-			l.turns = append(l.turns, positionOn(own, own.Crossing(edge)))
+			l.turns = append(l.turns, own.PositionOf(own.Position, own.Crossing(edge)))
 		case !edge.Covers(own.A) && geom.Orient(own.A, own.B, edge.A) > 0 != (geom.Orient(own.A, own.B, edge.B) > 0):
-			l.turns = append(l.turns, positionOn(own, own.TouchPoint(edge)))
+			l.turns = append(l.turns, own.PositionOf(own.Position, own.TouchPoint(edge)))
 		}
 	}
 }
@@ -191,13 +170,13 @@ func (l *lineCutter) merged(row *relate.Prepared) []stretch {
 	if len(l.covered) < 2 {
 		return l.covered
 	}
-	slices.SortFunc(l.covered, func(a, b stretch) int { return cmp.Or(int(a.part-b.part), a.from.compare(b.from)) })
-	merged, rounding := l.covered[:1], 4*spacing(row.Box)
+	slices.SortFunc(l.covered, func(a, b stretch) int { return cmp.Or(int(a.part-b.part), a.from.Compare(b.from)) })
+	merged, rounding := l.covered[:1], 4*geom.Spacing(row.Box)
 	for _, next := range l.covered[1:] {
 		last := &merged[len(merged)-1]
 		if next.part != last.part || (stretch{last.part, last.to, next.from}).reachesBeyond(row, rounding) {
 			merged = append(merged, next)
-		} else if next.to.compare(last.to) > 0 {
+		} else if next.to.Compare(last.to) > 0 {
 			last.to = next.to
 		}
 	}
@@ -206,12 +185,12 @@ func (l *lineCutter) merged(row *relate.Prepared) []stretch {
 
 // reachesBeyond reports whether s runs forwards, to more than a distance from its start.
 func (s stretch) reachesBeyond(row *relate.Prepared, distance float64) bool {
-	if s.from.compare(s.to) >= 0 {
+	if s.from.Compare(s.to) >= 0 {
 		return false
 	}
-	near := s.from.at.Box().Grow(distance)
+	near := s.from.At.Box().Grow(distance)
 	isFar := func(p geom.Point) bool { return !near.Covers(p.Box()) }
-	return isFar(s.to.at) || slices.ContainsFunc(row.Parts[s.part].Paths[0].XY[s.from.vertex+1:s.to.vertex+1], isFar)
+	return isFar(s.to.At) || slices.ContainsFunc(row.Parts[s.part].Paths[0].XY[s.from.Vertex+1:s.to.Vertex+1], isFar)
 }
 
 // addStretch adds a piece of the row as a line, if it has length.
@@ -219,27 +198,6 @@ func (m *multi) addStretch(row *relate.Prepared, s stretch) {
 	if !s.reachesBeyond(row, 0) {
 		return
 	}
-	line, count := row.Parts[s.part].Paths[0], int(s.to.vertex-s.from.vertex)+1
-	if s.to.share > 0 {
-		count++
-	}
-	m.begin(geom.TypeLineString, row.Layout, count)
-	m.bytes = appendVertex(m.bytes, line, s.from)
-	m.bytes = geom.AppendOrdinates(m.bytes, line.Vertices(int(s.from.vertex)+1, int(s.to.vertex)+1)...)
-	if s.to.share > 0 {
-		m.bytes = appendVertex(m.bytes, line, s.to)
-	}
-}
-
-func appendVertex(dst []byte, line geom.Path, p position) []byte {
-	i := int(p.vertex)
-	from := line.Vertices(i, i+1)
-	if p.share == 0 {
-		return geom.AppendOrdinates(dst, from...)
-	}
-	dst = geom.AppendOrdinates(dst, p.at.X, p.at.Y)
-	for k, to := range line.Vertices(i+1, i+2)[2:] {
-		dst = geom.AppendOrdinates(dst, from[2+k]+(to-from[2+k])*p.share)
-	}
-	return dst
+	m.bytes = geom.AppendStretch(m.bytes, row.Layout, row.Parts[s.part].Paths[0], s.from, s.to)
+	m.count++
 }

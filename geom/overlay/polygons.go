@@ -98,7 +98,7 @@ func (c *Cutter) trim(shapes []*relate.Prepared, box geom.Box) {
 		})
 	}
 	const margin = 0.0137 // no round number, so that the window seldom meets a vertex
-	window = window.Grow(margin*girth(window) + 64*spacing(window))
+	window = window.Grow(margin*girth(window) + 64*geom.Spacing(window))
 	start := len(c.scratch.bytes)
 	c.scratch.bytes = geom.AppendBox(c.scratch.bytes, window)
 	frame := c.scratch.load(c.scratch.bytes[start:])

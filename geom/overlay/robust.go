@@ -3,7 +3,6 @@ package overlay
 import (
 	"cmp"
 	"errors"
-	"math"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geos"
@@ -104,21 +103,16 @@ func robustly(c *geos.Context, dst []byte, box geom.Box, attempt func(grid float
 // finestGrid is 10⁻⁹, or the least power of ten that coordinates in box can hold.
 func finestGrid(box geom.Box) float64 {
 	grid := 1e-9
-	for !box.IsEmpty() && grid < spacing(box) {
+	for !box.IsEmpty() && grid < geom.Spacing(box) {
 		grid *= 10
 	}
 	return grid
 }
 
-// spacing bounds the distance between neighbouring coordinates in box.
-func spacing(box geom.Box) float64 {
-	return 0x1p-52 * max(math.Abs(box.MinX), math.Abs(box.MinY), math.Abs(box.MaxX), math.Abs(box.MaxY))
-}
-
 // marginFor is how far a sound result's edges may be from the true ones. The
 // grids move them, and so does GEOS when it snaps, by up to 10⁻¹² of a coordinate
 // at first and ten times as much at each further try.
-func marginFor(box geom.Box) float64 { return max(20*finestGrid(box), 1e6*spacing(box)) }
+func marginFor(box geom.Box) float64 { return max(20*finestGrid(box), 1e6*geom.Spacing(box)) }
 
 func isNearEdge(shape *relate.Prepared, p geom.Point, margin float64) bool {
 	return !shape.VisitEdges(p.Box().Grow(margin), func(e relate.Edge) bool { return e.DistanceToPoint(p) > margin })
