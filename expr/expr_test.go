@@ -81,6 +81,8 @@ func TestConstants(t *testing.T) {
 func TestRows(t *testing.T) {
 	for _, tt := range []struct{ src, want string }{
 		{`"N" * cost`, "1.25|-1.00|NULL"},
+		{"upper(s || '@az[`{ æøå, long enough')", "B@AZ[`{ ÆØÅ, LONG ENOUGH|A@AZ[`{ ÆØÅ, LONG ENOUGH|NULL"},
+		{"lower('ẞ@AZ[`{' || s || 'Ø')", "ß@az[`{bø|ß@az[`{aø|NULL"},
 		{"s || n", "b1|a2|NULL"},
 		{"concat_ws('-', s, ok, n)", "b-true-1|a-false-2|2"},
 		{"x > 0", "false|NULL|true"},
@@ -130,7 +132,7 @@ func TestMistakes(t *testing.T) {
 		{"upper(n)", "n", "CAST(n AS VARCHAR)"},
 		{"left(s)", "left(s)", "left(text, count)"},
 		{"$limt", "$limt", `did you mean "limit"?`},
-		{"site.twon", "twon", `did you mean "town"?`},
+		{"site.towm", "towm", `did you mean "town"?`},
 		{"n IN (SELECT 1)", "SELECT", "subqueries"},
 		{"built < 'later'", "'later'", `cannot convert "later" to DATE`},
 		{"built = n", "built = n", "cannot mix DATE with INTEGER"},

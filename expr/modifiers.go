@@ -32,7 +32,7 @@ type distinctState struct {
 }
 
 func (s *distinctState) Add(inputs []*table.Column, groups []int32, count int) error {
-	key := append(inputs[:s.args:s.args], table.FromValues(table.Int32.Type(), groups, nil))
+	key := append([]*table.Column{table.FromValues(table.Int32.Type(), groups, nil)}, inputs[:s.args]...)
 	_, first := s.seen.Assign(s.seen.Keys(len(groups), key...))
 	return addRows(s.State, inputs, groups, first, count)
 }

@@ -139,7 +139,9 @@ func (g *aggregate) running(w *work.Worker, inputs []*table.Column, order *fn.Or
 		for partition := first; partition < last; partition++ {
 			state, end := g.start(), order.Starts[partition+1]
 			for from, to := order.Starts[partition], 0; from < end; from = to {
-				for to = from + 1; order.Tied.Has(to); to++ {
+				to = from + 1
+				for order.Tied.Has(to) {
+					to++
 				}
 				if err := addResult(w, state, sorted.Slice(from, to).Columns, zeros[:to-from], out); err != nil {
 					return err

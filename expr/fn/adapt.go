@@ -10,7 +10,7 @@ import (
 	"github.com/gander-geo/gander/internal/table"
 )
 
-// ErrNull, returned for a row, makes its result NULL.
+// ErrNull is returned for a row to make its result NULL.
 var ErrNull = errors.New("the result is NULL")
 
 // Row is the arguments of one row, none of which is NULL. Each must be read by

@@ -201,7 +201,8 @@ func (s *sorter) byComparing(w *work.Worker, from, to, key int) error {
 	}
 	slices.SortStableFunc(s.entries[from:to], order)
 	for end := from; from < to; from = end {
-		for end++; end < to && order(s.entries[from], s.entries[end]) == 0; end++ {
+		for end == from || end < to && order(s.entries[from], s.entries[end]) == 0 {
+			end++
 		}
 		if err := s.byKey(w, from, end, key+1); err != nil {
 			return err
@@ -269,7 +270,8 @@ func insertionSort(run []sortEntry) {
 func (s *sorter) breakTies(w *work.Worker, from, to, key, depth int) (err error) {
 	for end := from; from < to && err == nil; from = end {
 		word := s.entries[from].word
-		for end++; end < to && s.entries[end].word == word; end++ {
+		for end < to && s.entries[end].word == word {
+			end++
 		}
 		if end-from > 1 && s.keys[key].continues(word, depth) {
 			err = s.byWord(w, from, end, key, depth+1)

@@ -79,7 +79,7 @@ func subscript(c *fn.Call) (*fn.Expr, error) {
 		return nil, err
 	}
 	return c.EachRow(c.Args[0].Type.Item(), func(r *fn.Row, out *table.Column) error {
-		items, first, end := itemsOf(r, 0)
+		items, first, end := itemsOf(r)
 		from, to := inclusiveRange(r.Int(1), r.Int(1), end-first)
 		if from == to {
 			return fn.ErrNull
@@ -117,7 +117,7 @@ func slice(c *fn.Call) (*fn.Expr, error) {
 		return nil, err
 	}
 	return c.EachRow(c.Args[0].Type, func(r *fn.Row, out *table.Column) error {
-		items, first, end := itemsOf(r, 0)
+		items, first, end := itemsOf(r)
 		from, to := inclusiveRange(r.Int(1), r.Int(2), end-first)
 		out.Children[0].AppendRows(items, first+from, first+to)
 		out.EndNested()

@@ -54,8 +54,9 @@ func listFuncs() []fn.Func {
 	}}
 }
 
-func itemsOf(r *fn.Row, arg int) (items *table.Column, from, to int) {
-	list, row := r.At(arg)
+// itemsOf finds the items of the list that is a row's first argument.
+func itemsOf(r *fn.Row) (items *table.Column, from, to int) {
+	list, row := r.At(0)
 	return list.Children[0], list.Offsets[row], list.Offsets[row+1]
 }
 
@@ -230,7 +231,7 @@ func listContains(c *fn.Call) (*fn.Expr, error) {
 			return nil, err
 		}
 		return c.With(found, sought).EachRow(fn.Boolean.Type(), func(r *fn.Row, out *table.Column) error {
-			_, from, to := itemsOf(r, 0)
+			_, from, to := itemsOf(r)
 			table.Append(out, to > from)
 			return nil
 		}), nil
@@ -272,7 +273,7 @@ func listToText(c *fn.Call) (*fn.Expr, error) {
 		return nil, err
 	}
 	return c.With(c.Args[0].Cast(textList()), c.Args[1]).EachRow(fn.Text.Type(), func(r *fn.Row, out *table.Column) error {
-		items, from, to := itemsOf(r, 0)
+		items, from, to := itemsOf(r)
 		if err := fn.CheckSize(float64(to-from) * float64(len(r.Text(1)))); err != nil {
 			return err
 		}

@@ -8,7 +8,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/gander-geo/gander/expr/fn"
-	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -26,7 +25,7 @@ func textFuncs() []fn.Func {
 		Doc:     "Text in lower case.",
 		Example: example("lower('ØST')", "øst"),
 	}, {
-		Name: "upper", Params: "text", Impl: changeCase('a', upperRune),
+		Name: "upper", Params: "text", Impl: letterCase{'a', upperRune}.impl,
 		Doc:     "Text in upper case.",
 		Example: example("upper('øst')", "ØST"),
 	}, {
@@ -106,100 +105,6 @@ func hasList(c *fn.Call) bool {
 	return slices.ContainsFunc(c.Args, func(arg *fn.Expr) bool { return arg.Type.Kind == table.List })
 }
 
-func join(c *fn.Call) (*fn.Expr, error) {
-	if hasList(c) {
-		return joinLists(c, false)
-	}
-	t := fn.Text.Type()
-	if !slices.ContainsFunc(c.Args, func(arg *fn.Expr) bool { return arg.Type.Kind != fn.Blob }) {
-		t = fn.Blob.Type()
-	}
-	return castAll(c, t).Apply(t, func(_ *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
-		return joinTexts(t, rows, args, nil, fn.NullsOf(rows, args...))
-	}), nil
-}
-
-func concat(c *fn.Call) (*fn.Expr, error) {
-	if hasList(c) {
-		return joinLists(c, true)
-	}
-	t := fn.Text.Type()
-	return castAll(c, t).Apply(t, func(_ *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
-		return joinTexts(t, rows, args, nil, nil)
-	}), nil
-}
-
-func concatWith(c *fn.Call) (*fn.Expr, error) {
-	t := fn.Text.Type()
-	return castAll(c, t).Apply(t, func(_ *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
-		return joinTexts(t, rows, args[1:], args[0], fn.NullsOf(rows, args[0]))
-	}), nil
-}
-
-// joinTexts joins each row's parts that are not NULL, with any separator between.
-func joinTexts(t table.Type, rows int, parts []*table.Column, separator *table.Column, nulls table.Mask) (*table.Column, error) {
-	size, largest := 0, 0
-	for _, part := range parts {
-		size += spreadSize(part, rows) + spreadSize(separator, rows)
-		largest = max(largest, part.Size())
-	}
-	if err := fn.CheckGrowth(0, size-4*largest); err != nil {
-		return nil, err
-	}
-	data, offsets := make([]byte, 0, size), make([]int, rows+1)
-	for row := range rows {
-		for i, first := 0, true; i < len(parts) && !nulls.Has(row); i++ {
-			part := parts[i]
-			at := row & fn.Stride(part)
-			if separator != nil && !part.IsNull(at) {
-				if !first {
-					data = append(data, separator.Bytes(row&fn.Stride(separator))...)
-				}
-				first = false
-			}
-			data = append(data, part.Bytes(at)...)
-		}
-		offsets[row+1] = len(data)
-	}
-	return &table.Column{Type: t, Len: rows, Nulls: nulls, Data: data, Offsets: offsets}, nil
-}
-
-// spreadSize is the bytes that a kernel's argument has over all rows.
-func spreadSize(c *table.Column, rows int) int {
-	if c == nil {
-		return 0
-	}
-	return (c.Offsets[c.Len] - c.Offsets[0]) * (rows / c.Len)
-}
-
-func upperRune(r rune) rune {
-	if r == 'ß' {
-		return 'ẞ'
-	}
-	return unicode.ToUpper(r)
-}
-
-func lower(c *fn.Call) (*fn.Expr, error) { return changeCase('A', unicode.ToLower)(c) }
-
-// changeCase maps each character. Of ASCII, the 26 letters from first change.
-func changeCase(first byte, change func(rune) rune) fn.Impl {
-	return fn.Writing(fn.Text, func(dst []byte, r *fn.Row) ([]byte, error) {
-		text, start := r.Text(0), len(dst)
-		dst = append(dst, text...)
-		for i, b := range dst[start:] {
-			if b >= utf8.RuneSelf {
-				dst = dst[:start+i]
-				for _, char := range text[i:] {
-					dst = utf8.AppendRune(dst, change(char))
-				}
-				break
-			}
-			dst[start+i] = b ^ byte(oneIf(b-first < 26))<<5
-		}
-		return dst, nil
-	}, fn.Text)
-}
-
 func countRunes(text string) int64 { return int64(utf8.RuneCountInString(text)) }
 
 func length(c *fn.Call) (*fn.Expr, error) {
@@ -207,7 +112,7 @@ func length(c *fn.Call) (*fn.Expr, error) {
 		return fn.Unary(countRunes)(c)
 	}
 	return c.EachRow(fn.Integer.Type(), func(r *fn.Row, out *table.Column) error {
-		_, from, to := itemsOf(r, 0)
+		_, from, to := itemsOf(r)
 		table.Append(out, int64(to-from))
 		return nil
 	}), nil

@@ -8,15 +8,15 @@ import (
 
 func windowFuncs() []fn.Func {
 	return []fn.Func{{
-		Name: "row_number", Window: ranking(false, false),
+		Name: "row_number", Window: ranking{}.window,
 		Doc:     "The row's place in its partition, from 1. Ties keep their order.",
 		Example: example("row_number() OVER (ORDER BY n DESC)", "3 1 2"),
 	}, {
-		Name: "rank", Window: ranking(true, false),
+		Name: "rank", Window: ranking{shareTies: true}.window,
 		Doc:     "The place of the first row that ties with this one.",
 		Example: example("rank() OVER (ORDER BY n DESC)", "3 1 1"),
 	}, {
-		Name: "dense_rank", Window: ranking(true, true),
+		Name: "dense_rank", Window: ranking{shareTies: true, dense: true}.window,
 		Doc:     "As rank, with no gaps after ties.",
 		Example: example("dense_rank() OVER (ORDER BY n DESC)", "2 1 1"),
 	}, {
@@ -30,25 +30,29 @@ func windowFuncs() []fn.Func {
 	}}
 }
 
-func ranking(shareTies, dense bool) func(*fn.Call) (fn.Window, error) {
-	eval := func(_ *work.Worker, _ []*table.Column, order *fn.Order) (*table.Column, error) {
-		ranks := make([]int64, len(order.Rows))
-		for i, start := range order.Starts[:len(order.Starts)-1] {
-			rank := 0
-			for at := start; at < order.Starts[i+1]; at++ {
-				switch {
-				case shareTies && order.Tied.Has(at):
-				case dense:
-					rank++
-				default:
-					rank = at - start + 1
-				}
-				ranks[order.Rows[at]] = int64(rank)
+// ranking numbers the rows of each partition.
+type ranking struct{ shareTies, dense bool }
+
+func (how ranking) window(*fn.Call) (fn.Window, error) {
+	return fn.Window{Type: fn.Integer.Type(), Eval: how.eval}, nil
+}
+
+func (how ranking) eval(_ *work.Worker, _ []*table.Column, order *fn.Order) (*table.Column, error) {
+	ranks := make([]int64, len(order.Rows))
+	for i, start := range order.Starts[:len(order.Starts)-1] {
+		rank := 0
+		for at := start; at < order.Starts[i+1]; at++ {
+			switch {
+			case how.shareTies && order.Tied.Has(at):
+			case how.dense:
+				rank++
+			default:
+				rank = at - start + 1
 			}
+			ranks[order.Rows[at]] = int64(rank)
 		}
-		return table.FromValues(fn.Integer.Type(), ranks, nil), nil
 	}
-	return func(*fn.Call) (fn.Window, error) { return fn.Window{Type: fn.Integer.Type(), Eval: eval}, nil }
+	return table.FromValues(fn.Integer.Type(), ranks, nil), nil
 }
 
 func neighbour(direction int) func(*fn.Call) (fn.Window, error) {
