@@ -109,6 +109,7 @@ func TestRows(t *testing.T) {
 		{"list_transform(list_transform(lanes, v -> NULL), lambda v: v + 1)", "[NULL, NULL, NULL]|NULL|[]"},
 		{"list_filter([1, 2, 3], n -> list_contains(lanes, n))", "[1, 3]|[]|[]"},
 		{"doc -> 'a' ->> '$.b[#-1]'", "x,]|NULL|NULL"},
+		{`from_json(doc, '{"a": {"b": ["TEXT"]}}')`, "{'a': {'b': [1, 'x,]']}}|NULL|NULL"},
 		{"regexp_matches('a', s)", "false|true|NULL"},
 		{"sum(n) OVER (ORDER BY n)", "1|5|5"},
 		{"list(s) OVER (PARTITION BY n ORDER BY s DESC)", "[b]|[a]|[a, NULL]"},

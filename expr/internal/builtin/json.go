@@ -75,30 +75,20 @@ func unconverted(t table.Type) table.Type {
 	return t
 }
 
-// appendShaped adds valid JSON to a column of an unconverted type. Unlike a cast,
-// it matches names exactly, and gives a struct for what is not an object.
+// appendShaped adds valid JSON, if any, to a column of an unconverted type. Unlike
+// a cast, it matches names exactly, and gives a struct for what is not an object.
 func appendShaped(out *table.Column, value string) {
-	switch out.Type.Kind {
-	case table.Struct:
+	switch kind := out.Type.Kind; {
+	case value == "" || value == "null" || kind == table.List && value[0] != '[':
+		out.AppendNull()
+	case kind == table.Struct:
 		for i, f := range out.Type.Fields {
-			if part := (jsonStep{name: f.Name, inObject: true}).find(value); part == "" || part == "null" {
-				out.Children[i].AppendNull()
-			} else {
-				appendShaped(out.Children[i], part)
-			}
+			appendShaped(out.Children[i], jsonStep{name: f.Name, inObject: true}.find(value))
 		}
 		out.EndNested()
-	case table.List:
-		if value[0] != '[' {
-			out.AppendNull()
-			return
-		}
+	case kind == table.List:
 		for _, item := range jsonParts(value) {
-			if item == "null" {
-				out.Children[0].AppendNull()
-			} else {
-				appendShaped(out.Children[0], item)
-			}
+			appendShaped(out.Children[0], item)
 		}
 		out.EndNested()
 	default:
