@@ -9,14 +9,19 @@ import (
 // Hilbert curve through their centres, so that neighbours in the list are
 // neighbours on the map. Boxes with the same centre keep their order.
 func HilbertOrder(boxes []Box) []int32 {
+	return HilbertOrderFunc(len(boxes), func(id int) Box { return boxes[id] })
+}
+
+// HilbertOrderFunc is [HilbertOrder] for count boxes that are kept in another form.
+func HilbertOrderFunc(count int, box func(id int) Box) []int32 {
 	// An entry holds the position on the curve above the id.
-	entries := make([]uint64, 0, len(boxes))
-	for id, box := range boxes {
-		if !box.IsEmpty() {
+	entries := make([]uint64, 0, count)
+	for id := range count {
+		if !box(id).IsEmpty() {
 			entries = append(entries, uint64(id))
 		}
 	}
-	sortAlongCurve(entries, make([]uint64, len(entries)), boxes)
+	sortAlongCurve(entries, make([]uint64, len(entries)), box)
 	ids := make([]int32, len(entries))
 	for i, entry := range entries {
 		ids[i] = int32(entry)
@@ -26,10 +31,10 @@ func HilbertOrder(boxes []Box) []int32 {
 
 const curveSide = 1 << 16
 
-func sortAlongCurve(entries, spare []uint64, boxes []Box) {
+func sortAlongCurve(entries, spare []uint64, box func(id int) Box) {
 	extent := EmptyBox()
 	for _, entry := range entries {
-		extent = extent.Extend(boxes[uint32(entry)].quarterCentre())
+		extent = extent.Extend(box(int(uint32(entry))).quarterCentre())
 	}
 	// Square cells keep the nodes square in a long, thin extent.
 	side := max(extent.MaxX-extent.MinX, extent.MaxY-extent.MinY)
@@ -37,7 +42,7 @@ func sortAlongCurve(entries, spare []uint64, boxes []Box) {
 		return
 	}
 	for i, entry := range entries {
-		x, y := boxes[uint32(entry)].quarterCentre()
+		x, y := box(int(uint32(entry))).quarterCentre()
 		position := hilbert(uint32((x-extent.MinX)/side*(curveSide-1)), uint32((y-extent.MinY)/side*(curveSide-1)))
 		entries[i] = uint64(position)<<32 | uint64(uint32(entry))
 	}
@@ -49,7 +54,7 @@ func sortAlongCurve(entries, spare []uint64, boxes []Box) {
 			to++
 		}
 		if to-from > 2*fanout {
-			sortAlongCurve(entries[from:to], spare[from:to], boxes)
+			sortAlongCurve(entries[from:to], spare[from:to], box)
 		}
 	}
 }
