@@ -39,6 +39,9 @@ type Request struct {
 	Geometry *bool
 	// CRS is the source's `crs` key; nil if it is not set.
 	CRS *crs.CRS
+	// Retyped names the columns in the source's `types` key. A format whose
+	// columns can hold values of other types than they declare passes those on.
+	Retyped []string
 	// Where is the source's `where` key, for a format that sets [Info.Filtered].
 	Where   string
 	Catalog *crs.Catalog

@@ -118,8 +118,12 @@ func (s *scope) openData(src *source) format.Source {
 	if s.Env.Offline && input.IsRemote(src.format, src.uri) {
 		return nil
 	}
+	var retyped []string
+	for _, entry := range src.Types {
+		retyped = append(retyped, entry.Key)
+	}
 	return s.open(&src.URI, src.format, format.Request{
-		Options: src.Options, Path: src.uri, Geometry: src.Geometry, CRS: src.declared, Where: string(src.Where),
+		Options: src.Options, Path: src.uri, Geometry: src.Geometry, CRS: src.declared, Where: string(src.Where), Retyped: retyped,
 	})
 }
 
@@ -129,7 +133,7 @@ func (b *builder) open(key any, f *format.Format, r format.Request) format.Sourc
 	if !f.Service {
 		r.Where = ""
 	}
-	identity, _ := json.Marshal([]any{f.Name, r.Path, r.Options, r.Geometry, r.Where, fmt.Sprintf("%p", r.CRS)})
+	identity, _ := json.Marshal([]any{f.Name, r.Path, r.Options, r.Geometry, r.Where, r.Retyped, fmt.Sprintf("%p", r.CRS)})
 	if data := b.opened[string(identity)]; data != nil {
 		return data
 	}
