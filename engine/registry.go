@@ -3,6 +3,7 @@ package engine
 import (
 	"github.com/gander-geo/gander/io/csv"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/gpkg"
 	"github.com/gander-geo/gander/io/json"
 	"github.com/gander-geo/gander/io/parquet"
 )
@@ -11,6 +12,7 @@ import (
 func builtinFormats() []format.Format {
 	return []format.Format{
 		csv.Format(),
+		gpkg.Format(),
 		json.GeoJSON(),
 		json.Records(),
 		parquet.Format(),
