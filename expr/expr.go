@@ -6,7 +6,8 @@
 // fault in the data is a [diag.RowError]. What is compiled never changes, so any
 // number of workers may share it.
 //
-// Functions are declared with package [fn].
+// Functions are declared with package [fn]. An expression may nest 1,000 deep,
+// and what it may make is bounded by [fn.MaxValue] and [fn.MaxBatch].
 package expr
 
 import (

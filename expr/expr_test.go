@@ -183,6 +183,9 @@ func TestLimits(t *testing.T) {
 			t.Errorf("%.30s… was accepted", deep)
 		}
 	}
+	if _, err := new(rows).with("n INT", slices.Repeat([]string{"1"}, many)...).eval(t, "repeat('x', 1000000)"); err == nil {
+		t.Error("5 GB of results were accepted")
+	}
 	for _, long := range []string{strings.Repeat("n = 0 OR ", many) + "n = 2", "n IN (" + strings.Repeat("0, ", many) + "2)"} {
 		if got, err := sample().eval(t, long); err != nil || spell(got, " ") != "false true true" {
 			t.Errorf("%.30s… gave %v, %v", long, got, err)

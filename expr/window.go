@@ -146,7 +146,7 @@ func (g *aggregate) running(w *work.Worker, inputs []*table.Column, order *fn.Or
 				if err := addResult(w, state, sorted.Slice(from, to).Columns, zeros[:to-from], out); err != nil {
 					return err
 				}
-				if err := fn.CheckGrowth(int(order.Rows[from]), out.Size()-given-g.Type.Kind.Width()*out.Len); err != nil {
+				if err := fn.CheckGrowth(out.Len, out.Size()-given); err != nil {
 					return err
 				}
 			}

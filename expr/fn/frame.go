@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -73,19 +72,20 @@ func CheckSize(bytes float64) error {
 	return nil
 }
 
-// CheckGrowth refuses to grow a batch by so many bytes, if that is over [MaxBatch].
-func CheckGrowth(row, bytes int) error {
-	if bytes > MaxBatch {
-		return diag.RowErrorf(row, "the results would be larger than the limit of %d GiB for one batch of rows", MaxBatch>>30)
+// CheckGrowth refuses to grow some rows by so many bytes, if that is over
+// [MaxBatch]. A little for each row is free, since a window's batch is all of them.
+func CheckGrowth(rows, bytes int) error {
+	const free = 1 << 10
+	if bytes-free*rows > MaxBatch {
+		return fmt.Errorf("the results would be larger than the limit of %d GiB for one batch of rows", MaxBatch>>30)
 	}
 	return nil
 }
 
 // Take is [table.Column.Take] within [MaxBatch], for rows that may repeat.
 func Take(c *table.Column, rows []int32) (*table.Column, error) {
-	const plain = 256 // bytes a row that are no cause for alarm
 	if size := c.Size(); c.Type.Kind.Width() == 0 && size > MaxBatch/(len(rows)+1) {
-		if err := CheckGrowth(0, table.NewBatch(c.Len, c).SizeOfRows(rows)-size-plain*len(rows)); err != nil {
+		if err := CheckGrowth(len(rows), table.NewBatch(c.Len, c).SizeOfRows(rows)-size); err != nil {
 			return nil, err
 		}
 	}

@@ -45,7 +45,7 @@ func joinTexts(t table.Type, rows int, parts []*table.Column, separator *table.C
 		size += spreadSize(part, rows) + spreadSize(separator, rows)
 		largest = max(largest, part.Size())
 	}
-	if err := fn.CheckGrowth(0, size-4*largest); err != nil {
+	if err := fn.CheckGrowth(rows, size-4*largest); err != nil {
 		return nil, err
 	}
 	data, offsets := make([]byte, 0, size), make([]int, rows+1)

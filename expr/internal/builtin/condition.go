@@ -219,6 +219,9 @@ func try(c *fn.Call) (*fn.Expr, error) {
 			case err == nil:
 				out.AppendRows(values, 0, size)
 				rows, size = rows[size:], 2*size
+				if err := fn.CheckGrowth(out.Len, out.Size()-values.Size()); err != nil {
+					return nil, err
+				}
 			case !inRow || f.Worker.Context().Err() != nil:
 				return nil, err
 			case fault.Row > 0:
