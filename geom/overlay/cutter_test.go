@@ -85,7 +85,9 @@ func (b *bench) check(row geom.WKB, masks ...geom.WKB) {
 	if problem == "" {
 		problem = b.vertexProblem(row, masks, inside, outside)
 	}
-	b.must(b.worker.GEOS().Release())
+	if err := b.worker.GEOS().Release(); err != nil {
+		problem = "checking: " + err.Error()
+	}
 	if problem != "" {
 		b.Errorf("%s\nrow     %s\ninside  %s\noutside %s", problem, geomtest.Text(b, row), geomtest.Text(b, inside), geomtest.Text(b, outside))
 		for _, mask := range masks[:min(len(masks), 8)] {
@@ -100,7 +102,7 @@ const tolerance = 1e-6
 func (b *bench) polygonProblem(row geom.WKB, masks []geom.WKB, inside, outside geom.WKB) string {
 	c := b.worker.GEOS()
 	// On a grid, GEOS is right even where edges all but coincide.
-	const grid = 1e-8
+	const grid = 0x1p-22
 	area := func(shapes ...geom.WKB) geos.Geom {
 		return c.ReadCollection(append(ofDimension(2, 2, shapes...), geom.AppendEmpty(nil, geom.TypePolygon, geom.XY))).UnaryUnionOnGrid(grid)
 	}
