@@ -24,8 +24,8 @@ type Cutter struct {
 	layer   *relate.Layer
 	row     relate.Prepared
 	restore func(dst []byte, start int) []byte // gives the row's Z and M; made on first use
-	// isHitPoint is whether the row is a point, which all its candidates are known to hold.
-	isHitPoint bool
+	// isHeld is whether each of the row's candidates is known to hold all of it.
+	isHeld bool
 
 	ids     []int32
 	masks   []*relate.Prepared
@@ -40,16 +40,20 @@ type Cutter struct {
 
 // Load sets the row, and the layer whose features the other methods name.
 func (c *Cutter) Load(w *work.Worker, layer *relate.Layer, row geom.WKB) {
-	c.worker, c.layer, c.restore, c.isHitPoint = w, layer, nil, false
+	c.worker, c.layer, c.restore, c.isHeld = w, layer, nil, false
 	c.row.Load(row)
 }
 
 // Candidates lists, in order, the features that the row has a relation to. It may
 // add some that lie apart from the row, since those change no cut.
 func (c *Cutter) Candidates(predicate relate.Predicate) ([]int32, error) {
-	_, c.isHitPoint = c.row.WKB.AsPoint()
-	if c.isHitPoint || predicate != relate.Intersects {
+	_, c.isHeld = c.row.WKB.AsPoint()
+	if c.isHeld || predicate != relate.Intersects {
 		return c.Query.All(c.worker, c.layer, c.row.WKB, relate.Condition{Predicate: predicate})
+	}
+	if ids, settled := c.Query.Holding(c.layer, c.row.Box); settled {
+		c.isHeld = true
+		return ids, nil
 	}
 	c.ids = c.layer.Tree().Search(c.ids[:0], c.row.Box)
 	slices.Sort(c.ids)
@@ -87,7 +91,7 @@ func (c *Cutter) appendCut(dst []byte, op operation, features []int32) ([]byte, 
 	if c.row.Vertices == 0 {
 		return dst, nil
 	}
-	if c.isHitPoint || len(features) == 0 {
+	if c.isHeld || len(features) == 0 {
 		return append(dst, wholeIf(op.holds(true, len(features) > 0), &c.row)...), nil
 	}
 	c.scratch.reset()

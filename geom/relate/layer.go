@@ -19,6 +19,7 @@ type Layer struct {
 	vertices int
 
 	onlyPolygons bool
+	asked        atomic.Int64 // questions that the grid could have answered
 	gridOnce     sync.Once
 	grid         *grid
 }
