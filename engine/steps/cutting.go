@@ -50,7 +50,7 @@ func (cut cutFunc) pair(t *step.Task, cutters *work.Local[overlay.Cutter], layer
 	return step.Pair(t.Worker, b.Len, cutters, func(w *step.Worker, c *overlay.Cutter, row int, out *step.Pairs) error {
 		if len(out.Rows) == 0 {
 			// Results are mostly about as large as their rows.
-			out.Shapes.Reserve(len(shapes.Data) / b.Len * cap(out.Rows) * 9 / 8)
+			out.Shapes.Reserve(shapes.Size() / b.Len * cap(out.Rows) * 9 / 8)
 		}
 		shape := shapes.Geometry(row)
 		c.Load(w, layer, shape)

@@ -82,9 +82,10 @@ func (c *clipper) run(a *relate.Prepared, op operation, b *relate.Prepared) outc
 	if c.keepUnmetRings(1) == 0 && c.keepsAllArcsOfFirst() && kept+c.sides[0].metVertices() == a.Vertices {
 		return firstWhole
 	}
-	for i := range c.nodes {
+	// Nodes come in no fixed order, but the result must be the same on every run.
+	for _, first := range c.sides[0].stops {
 		for way := range 2 {
-			if n := &c.nodes[i]; n.leaves[way] && !n.walked[way] && !c.trace(n, way) {
+			if n := &c.nodes[first.node]; n.leaves[way] && !n.walked[way] && !c.trace(n, way) {
 				return doubtful
 			}
 		}

@@ -29,18 +29,36 @@ func (f *contactFinder) find(a, b *relate.Prepared) []contact {
 		side = 1 - side
 		f.gather(shapes[side], shapes[1-side].Box, shapes[side].Vertices)
 	}
-	for i := range f.near {
-		edge := &f.near[i]
-		shapes[1-side].VisitEdges(edge.Box(), func(other relate.Edge) bool {
-			if meeting := edge.Meet(other.Segment); meeting != geom.Apart && other.A != other.B {
-				found := contact{meeting: meeting}
-				found.edges[side], found.edges[1-side] = *edge, other
-				f.found = append(f.found, found)
-			}
-			return true
-		})
+	for near := f.near; len(near) > 0; {
+		near = near[f.meetChain(near, side, shapes[1-side]):]
 	}
 	return f.found
+}
+
+// meetChain finds the contacts of the first few edges that follow one another,
+// with one search of the other shape, and returns how many they were.
+func (f *contactFinder) meetChain(edges []relate.Edge, side int, other *relate.Prepared) int {
+	var boxes [8]geom.Box
+	count, around := 0, geom.EmptyBox()
+	for ; count < min(len(edges), len(boxes)) && (count == 0 || edges[count].A == edges[count-1].B); count++ {
+		boxes[count] = edges[count].Box()
+		around = around.Union(boxes[count])
+	}
+	other.VisitEdges(around, func(e relate.Edge) bool {
+		box := e.Box()
+		for i := range boxes[:count] {
+			if !boxes[i].Intersects(box) {
+				continue
+			}
+			if meeting := edges[i].Meet(e.Segment); meeting != geom.Apart && e.A != e.B {
+				found := contact{meeting: meeting}
+				found.edges[side], found.edges[1-side] = edges[i], e
+				f.found = append(f.found, found)
+			}
+		}
+		return true
+	})
+	return count
 }
 
 // gather lists the edges of shape near box, and reports whether there were no more than most.

@@ -24,23 +24,26 @@ type Cutter struct {
 	layer   *relate.Layer
 	row     relate.Prepared
 	restore func(dst []byte, start int) []byte // gives the row's Z and M; made on first use
+	members *members                           // of a row that is a collection; made on first use
 	// isHeld is whether each of the row's candidates is known to hold all of it.
 	isHeld bool
 
-	ids     []int32
-	masks   []*relate.Prepared
-	near    []*relate.Prepared // the masks that meet the polygons at hand
-	checker valid.Checker
-	scratch scratch
-	lines   lineCutter
-	clipper clipper
-	groups  grouper
-	chosen  []int32
+	ids, chosen []int32
+	masks       []*relate.Prepared
+	near        []*relate.Prepared // the masks that meet the polygons at hand
+	checker     valid.Checker
+	fetched     byte // keeps the compiler from dropping loads
+	scratch     scratch
+	lines       lineCutter
+	clipper     clipper
+	groups      grouper
+	// exploded has the parts of the layer's big collections, by their first byte.
+	exploded map[*byte]*relate.Layer
 }
 
 // Load sets the row, and the layer whose features the other methods name.
 func (c *Cutter) Load(w *work.Worker, layer *relate.Layer, row geom.WKB) {
-	c.worker, c.layer, c.restore, c.isHeld = w, layer, nil, false
+	c.worker, c.layer, c.restore, c.members, c.isHeld = w, layer, nil, nil, false
 	c.row.Load(row)
 }
 
@@ -76,9 +79,18 @@ func (c *Cutter) Shared(feature int32) (area, length float64, err error) {
 	c.scratch.reset()
 	subject, mask := &c.row, c.layer.Prepared(feature, c.scratch.next())
 	if mask.Dimension() == 1 && !subject.Is(geom.TypeLineString) {
-		subject, mask = mask, subject
+		if subject, mask = mask, subject; subject.Is(geom.TypeCollection) {
+			joined, err := c.membersOf(subject)
+			if err != nil {
+				return 0, 0, err
+			}
+			subject = &joined[1]
+		}
 	}
-	c.masks = c.appendMask(c.masks[:0], mask, subject.Box)
+	c.masks = c.masks[:0]
+	if err := c.addMask(mask, subject.Box); err != nil {
+		return 0, 0, err
+	}
 	piece, err := c.cut(subject, intersection)
 	shared := c.scratch.load(piece)
 	if subject.Dimension() == 1 || mask.Dimension() == 1 {
@@ -96,8 +108,15 @@ func (c *Cutter) appendCut(dst []byte, op operation, features []int32) ([]byte, 
 	}
 	c.scratch.reset()
 	c.masks = c.masks[:0]
+	// Features lie anywhere in memory. In a short loop, the waits for them overlap.
+	for _, id := range features[1:] {
+		g := c.layer.Shape(id)
+		c.fetched += g[0] + g[len(g)/2] + g[len(g)-1]
+	}
 	for _, id := range features {
-		c.masks = c.appendMask(c.masks, c.layer.Prepared(id, c.scratch.next()), c.row.Box)
+		if err := c.addMask(c.layer.Prepared(id, c.scratch.next()), c.row.Box); err != nil {
+			return dst, err
+		}
 	}
 	piece, err := c.cut(&c.row, op)
 	return c.appendWithLayout(dst, piece), err
@@ -114,19 +133,6 @@ func (c *Cutter) appendWithLayout(dst []byte, piece geom.WKB) []byte {
 	return c.restore(append(dst, piece...), len(dst))
 }
 
-// appendMask appends a mask; for a collection, whose parts may overlap, those near box.
-func (c *Cutter) appendMask(masks []*relate.Prepared, mask *relate.Prepared, box geom.Box) []*relate.Prepared {
-	if !mask.Is(geom.TypeCollection) {
-		return append(masks, mask)
-	}
-	for i := range mask.Parts {
-		if part := &mask.Parts[i]; len(part.Paths) > 0 && geom.BoundsOf(part.Paths[0].XY).Intersects(box) {
-			masks = append(masks, c.scratch.load(part.WKB))
-		}
-	}
-	return masks
-}
-
 // cut is the row's intersection with c.masks, or difference from them: NULL if
 // that is empty, and the row's own bytes if it is whole. Cut polygons are flat.
 func (c *Cutter) cut(row *relate.Prepared, op operation) (geom.WKB, error) {
@@ -140,7 +146,7 @@ func (c *Cutter) cut(row *relate.Prepared, op operation) (geom.WKB, error) {
 	case row.Is(geom.TypePoint):
 		return c.cutPoints(row, op), nil
 	}
-	return c.cutCollection(row, op)
+	return c.cutCollection(op)
 }
 
 func (c *Cutter) cutPoints(row *relate.Prepared, op operation) geom.WKB {
@@ -171,57 +177,6 @@ func (c *Cutter) cutPoints(row *relate.Prepared, op operation) geom.WKB {
 		}
 	}
 	return out.finish()
-}
-
-// cutCollection cuts the points, the lines and the polygons of a row, each as one.
-func (c *Cutter) cutCollection(row *relate.Prepared, op operation) (geom.WKB, error) {
-	var pieces []geom.WKB
-	whole := true
-	for kind := geom.TypePoint; kind <= geom.TypePolygon; kind++ {
-		members, err := c.membersOf(row, kind)
-		if err != nil {
-			return nil, err
-		}
-		piece, err := c.cut(members, op)
-		if err != nil {
-			return nil, err
-		}
-		whole = whole && (members.Vertices == 0 || isSame(piece, members.WKB))
-		if !piece.IsNull() {
-			pieces = append(pieces, geom.RestoreLayout(slices.Clone(piece), 0, row.WKB))
-		}
-	}
-	switch {
-	case whole:
-		return row.WKB, nil
-	case len(pieces) == 1:
-		return pieces[0], nil
-	}
-	out := c.scratch.start(geom.TypeCollection, row.Layout)
-	for _, piece := range pieces {
-		for _, part := range c.scratch.load(piece).Parts {
-			out.add(part.WKB)
-		}
-	}
-	return out.finish(), nil
-}
-
-// membersOf joins the parts of one type into a valid geometry.
-func (c *Cutter) membersOf(row *relate.Prepared, kind geom.Type) (*relate.Prepared, error) {
-	var parts []*relate.Prepared
-	for i := range row.Parts {
-		if part := &row.Parts[i]; part.Type == kind && len(part.Paths) > 0 {
-			parts = append(parts, c.scratch.load(part.WKB))
-		}
-	}
-	if kind == geom.TypePolygon {
-		return c.unite(parts)
-	}
-	out := c.scratch.start(kind.Multi(), row.Layout)
-	for _, part := range parts {
-		out.add(part.WKB)
-	}
-	return c.scratch.load(out.finish()), nil
 }
 
 func wholeIf(kept bool, row *relate.Prepared) geom.WKB {

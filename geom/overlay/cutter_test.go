@@ -2,201 +2,15 @@ package overlay
 
 import (
 	"bytes"
-	"flag"
 	"math"
 	"slices"
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geomtest"
-	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
 )
-
-var seeds = flag.Int("seeds", 16, "how many seeds each property test draws from")
-
-// onWorker runs a test on one worker.
-func onWorker(t testing.TB, test func(w *work.Worker)) {
-	t.Helper()
-	if err := work.Run(t.Context(), 1, func(w *work.Worker) error { test(w); return nil }); err != nil {
-		t.Fatal(err)
-	}
-}
-
-// eachSeed gives a test generators for every mix of scenes, and a cutter that they share.
-func eachSeed(t *testing.T, test func(b *bench, g *geomtest.Generator)) {
-	t.Helper()
-	onWorker(t, func(w *work.Worker) {
-		b := &bench{TB: t, worker: w}
-		for seed := 0; seed < *seeds && !t.Failed(); seed++ {
-			test(b, geomtest.NewGenerator(t, seed))
-		}
-	})
-}
-
-type bench struct {
-	testing.TB
-	worker *work.Worker
-	cutter Cutter
-}
-
-func (b *bench) must(err error) {
-	b.Helper()
-	if err != nil {
-		b.Fatal(err)
-	}
-}
-
-func (b *bench) cut(row geom.WKB, masks []geom.WKB) (inside, outside geom.WKB) {
-	b.Helper()
-	layer, err := relate.NewLayer(b.worker, masks)
-	b.must(err)
-	b.cutter.Load(b.worker, layer, row)
-	ids, err := b.cutter.Candidates(relate.Intersects)
-	b.must(err)
-	inside, err = b.cutter.Inside(nil, ids...)
-	b.must(err)
-	outside, err = b.cutter.Outside(nil, ids...)
-	b.must(err)
-	return inside, outside
-}
-
-// ofDimension lists the parts of shapes whose dimension is between least and most.
-func ofDimension(least, most int, shapes ...geom.WKB) (parts []geom.WKB) {
-	for _, g := range shapes {
-		for _, part := range new(geom.Shape).Load(g).Parts {
-			if d := part.Dimension(); least <= d && d <= most && len(part.Paths) > 0 {
-				parts = append(parts, part.WKB)
-			}
-		}
-	}
-	return parts
-}
-
-// check compares both cuts with GEOS's, and tests their laws.
-func (b *bench) check(row geom.WKB, masks ...geom.WKB) {
-	b.Helper()
-	inside, outside := b.cut(row, masks)
-	problem := b.polygonProblem(row, masks, inside, outside)
-	if problem == "" {
-		problem = b.lineProblem(row, masks, inside, outside)
-	}
-	if problem == "" {
-		problem = b.vertexProblem(row, masks, inside, outside)
-	}
-	if err := b.worker.GEOS().Release(); err != nil {
-		problem = "checking: " + err.Error()
-	}
-	if problem != "" {
-		b.Errorf("%s\nrow     %s\ninside  %s\noutside %s", problem, geomtest.Text(b, row), geomtest.Text(b, inside), geomtest.Text(b, outside))
-		for _, mask := range masks[:min(len(masks), 8)] {
-			b.Logf("mask    %s", geomtest.Text(b, mask))
-		}
-		b.FailNow()
-	}
-}
-
-const tolerance = 1e-6
-
-func (b *bench) polygonProblem(row geom.WKB, masks []geom.WKB, inside, outside geom.WKB) string {
-	c := b.worker.GEOS()
-	// On a grid, GEOS is right even where edges all but coincide.
-	const grid = 0x1p-22
-	area := func(shapes ...geom.WKB) geos.Geom {
-		return c.ReadCollection(append(ofDimension(2, 2, shapes...), geom.AppendEmpty(nil, geom.TypePolygon, geom.XY))).UnaryUnionOnGrid(grid)
-	}
-	own := area(row)
-	if own.Area() == 0 {
-		return ""
-	}
-	mask, allowed := area(masks...), tolerance*(1+own.Length())
-	switch {
-	case !inside.IsNull() && !c.Read(inside).IsValid() || !outside.IsNull() && !c.Read(outside).IsValid():
-		return "a result is invalid"
-	case math.Abs(area(inside).Area()+area(outside).Area()-own.Area()) > allowed:
-		return "the areas do not add up"
-	case area(inside).DifferenceOnGrid(own, grid).Area()+area(outside).DifferenceOnGrid(own, grid).Area() > allowed:
-		return "a result is not in the row"
-	case area(inside).DifferenceOnGrid(mask, grid).Area()+area(outside).IntersectionOnGrid(mask, grid).Area() > allowed:
-		return "a result is on the wrong side"
-	}
-	return ""
-}
-
-// lineProblem goes segment by segment, since GEOS would merge a line that runs over itself.
-func (b *bench) lineProblem(row geom.WKB, masks []geom.WKB, inside, outside geom.WKB) string {
-	c := b.worker.GEOS()
-	var want float64
-	own := new(geom.Shape).Load(row)
-	for _, line := range ofDimension(1, 1, row) {
-		points := new(geom.Shape).Load(line).Parts[0].Paths[0].XY
-		for i := range len(points) - 1 {
-			want += coveredLength(c, geom.Segment{A: points[i], B: points[i+1]}, masks)
-		}
-	}
-	in, out := new(geom.Shape).Load(inside).Length(), new(geom.Shape).Load(outside).Length()
-	switch {
-	case math.Abs(in+out-own.Length()) > tolerance:
-		return "the lengths do not add up"
-	case math.Abs(in-want) > tolerance:
-		return "the length inside is not GEOS's"
-	}
-	return ""
-}
-
-func coveredLength(c *geos.Context, s geom.Segment, masks []geom.WKB) (length float64) {
-	if s.A == s.B {
-		return 0
-	}
-	var spans [][2]float64
-	segment := c.Read(geom.AppendLine(nil, geom.XY, geom.Ordinates([]geom.Point{s.A, s.B})))
-	for _, mask := range ofDimension(1, 2, masks...) {
-		others := []geom.WKB{mask}
-		if mask.Type() == geom.TypeLineString { // GEOS would bend a line where it crosses itself
-			others = nil
-			for points := new(geom.Shape).Load(mask).Parts[0].Paths[0].XY; len(points) > 1; points = points[1:] {
-				others = append(others, geom.AppendLine(nil, geom.XY, geom.Ordinates(points[:2])))
-			}
-		}
-		for _, other := range others {
-			for _, piece := range ofDimension(1, 1, segment.Intersection(c.Read(other)).AppendWKB(nil)) {
-				points := new(geom.Shape).Load(piece).Parts[0].Paths[0].XY
-				from, to := s.A.Distance(points[0]), s.A.Distance(points[len(points)-1])
-				spans = append(spans, [2]float64{min(from, to), max(from, to)})
-			}
-		}
-	}
-	slices.SortFunc(spans, func(a, b [2]float64) int { return slices.Compare(a[:], b[:]) })
-	reached := 0.0
-	for _, span := range spans {
-		length, reached = length+max(0, span[1]-max(span[0], reached)), max(reached, span[1])
-	}
-	return length
-}
-
-// vertexProblem checks points, and the heights of lines, which the generator puts on a plane.
-func (b *bench) vertexProblem(row geom.WKB, masks []geom.WKB, inside, outside geom.WKB) string {
-	c := b.worker.GEOS()
-	var in, out []geom.WKB
-	for _, point := range ofDimension(0, 0, row) {
-		if slices.ContainsFunc(ofDimension(0, 2, masks...), func(mask geom.WKB) bool { return c.Read(point).Intersects(c.Read(mask)) }) {
-			in = append(in, point)
-		} else {
-			out = append(out, point)
-		}
-	}
-	equal := func(a, b geom.WKB) bool { return bytes.Equal(a, b) }
-	if !slices.EqualFunc(in, ofDimension(0, 0, inside), equal) || !slices.EqualFunc(out, ofDimension(0, 0, outside), equal) {
-		return "the points are not GEOS's"
-	}
-	for _, result := range []geom.WKB{inside, outside} {
-		if !result.IsNull() && (result.IsEmpty() || result.Layout() != row.Layout()) {
-			return "a result is empty, or has another layout"
-		}
-	}
-	return ""
-}
 
 func TestCutsAgreeWithGEOS(t *testing.T) {
 	eachSeed(t, func(b *bench, g *geomtest.Generator) {
@@ -344,4 +158,161 @@ func TestGoSettlesNearlyAllPairs(t *testing.T) {
 		t.Errorf("Go settled %d of %d pairs", settled, pairs)
 	}
 	t.Logf("Go settled %d of %d pairs", settled, pairs)
+}
+
+func TestSmallRowsAmongBigPolygons(t *testing.T) {
+	eachSeed(t, func(b *bench, g *geomtest.Generator) {
+		cells := winding(g.Coverage(2, 2))
+		masks := append(slices.Clone(cells[1:]), winding(g.Coverage(1, 1))...) // a gap, and an overlap
+		masks = append(masks, cells[len(cells)-1])
+		layer, err := relate.NewLayer(b.worker, masks)
+		b.must(err)
+		corner, settled := g.Origin, 0
+		for range 60 {
+			g.Origin, g.Size = geom.Point{X: corner.X - 2, Y: corner.Y - 2}, 34
+			g.Origin, g.Size = g.Position(), 3
+			row := g.Any()
+			inside, outside := b.cutBy(row, layer)
+			b.compare(row, masks, inside, outside)
+			if _, isPoint := row.AsPoint(); b.cutter.isHeld && !isPoint {
+				settled++
+			}
+		}
+		if settled == 0 {
+			t.Error("the layer's grid settled no row")
+		}
+	})
+}
+
+// Big features index themselves when they have been asked enough, by any worker.
+func TestResultsDoNotDependOnIndexes(t *testing.T) {
+	eachSeed(t, func(b *bench, g *geomtest.Generator) {
+		masks := winding(g.Coverage(2, 2))[1:3]
+		warm, err := relate.NewLayer(b.worker, masks)
+		b.must(err)
+		g.Size = 32
+		for range 20 {
+			row := g.Any()
+			inside, outside := b.cut(row, masks)
+			if again, rest := b.cutBy(row, warm); !bytes.Equal(inside, again) || !bytes.Equal(outside, rest) {
+				t.Fatalf("%s was cut in two ways", geomtest.Text(t, row))
+			}
+		}
+	})
+}
+
+// The generator puts Z and M on planes, and a line's cuts must stay on them.
+func TestLinesInterpolateZAndM(t *testing.T) {
+	eachSeed(t, func(b *bench, g *geomtest.Generator) {
+		g.Layout = geom.XYZM
+		for range 10 {
+			inside, outside := b.cut(g.Lines(), []geom.WKB{g.Polygons(), g.Lines()})
+			for _, result := range []geom.WKB{inside, outside} {
+				result.EachRun(func(run []float64, stride int) {
+					for v := range slices.Chunk(run, stride) {
+						x, y := v[0]-g.Origin.X, v[1]-g.Origin.Y
+						if math.Abs(v[2]-(100+x+2*y))+math.Abs(v[3]-(3*x-y)) > tolerance {
+							t.Fatalf("%v is off the planes", v)
+						}
+					}
+				})
+			}
+		}
+	})
+}
+
+func TestExactLines(t *testing.T) {
+	const square = "POLYGON ((0 0, 4 0, 4 4, 0 4, 0 0))"
+	onWorker(t, func(w *work.Worker) {
+		b := &bench{TB: t, worker: w}
+		for _, tt := range []struct {
+			row             string
+			masks           []string
+			inside, outside string
+		}{
+			{"LINESTRING (6 2, -2 2)", []string{square}, "LINESTRING (4 2, 0 2)", "MULTILINESTRING ((6 2, 4 2), (0 2, -2 2))"},
+			{"LINESTRING (6 0, 2 0, 2 0, 1 0)", []string{square}, "LINESTRING (4 0, 2 0, 2 0, 1 0)", "LINESTRING (6 0, 4 0)"},
+			{"LINESTRING (3 5, 5 3)", []string{square}, "NULL", "LINESTRING (3 5, 5 3)"},
+			{"LINESTRING (1 1, 2 4, 3 1)", []string{square}, "LINESTRING (1 1, 2 4, 3 1)", "NULL"},
+			{"LINESTRING (1 1, 9 1)", []string{square, "POLYGON ((4 0, 8 0, 8 4, 4 4, 4 0))"}, "LINESTRING (1 1, 8 1)", "LINESTRING (8 1, 9 1)"},
+			{"LINESTRING (0 0, 8 0)", []string{"LINESTRING (5 0, 3 0, 3 3)", "POINT (1 0)"}, "LINESTRING (3 0, 5 0)", "MULTILINESTRING ((0 0, 3 0), (5 0, 8 0))"},
+			{ // the border has a vertex on one side only
+				"LINESTRING (0.1 2.3, 6.7 0.9)",
+				[]string{"POLYGON ((0 0, 3 0, 6 9, 0 9, 0 0))", "POLYGON ((3 0, 9 0, 9 9, 6 9, 4 3, 3 0))"},
+				"LINESTRING (0.1 2.3, 6.7 0.9)", "NULL",
+			},
+		} {
+			var masks []geom.WKB
+			for _, mask := range tt.masks {
+				masks = append(masks, geomtest.WKT(t, mask))
+			}
+			inside, outside := b.cut(geomtest.WKT(t, tt.row), masks)
+			if in, out := geomtest.Text(t, inside), geomtest.Text(t, outside); in != tt.inside || out != tt.outside {
+				t.Errorf("%s: got %s and %s, want %s and %s", tt.row, in, out, tt.inside, tt.outside)
+			}
+		}
+	})
+}
+
+func TestSharedAgreesWithGEOS(t *testing.T) {
+	eachSeed(t, func(b *bench, g *geomtest.Generator) {
+		for range 10 {
+			polygons, others := g.Polygons(), g.Polygons()
+			line := geom.WKB(geom.AppendLine(nil, geom.XY, geom.Ordinates([]geom.Point{g.Position(), g.Position()})))
+			bundle := slices.Concat(geom.AppendHeader(nil, geom.TypeCollection, geom.XY, 1), line)
+			for _, pair := range [][2]geom.WKB{{polygons, others}, {polygons, line}, {line, polygons}, {polygons, bundle}} {
+				layer, err := relate.NewLayer(b.worker, pair[1:])
+				b.must(err)
+				b.cutter.Load(b.worker, layer, pair[0])
+				area, length, err := b.cutter.Shared(0)
+				b.must(err)
+				c := b.worker.GEOS()
+				want := c.Read(pair[0]).Intersection(c.Read(pair[1]))
+				size := want.Length()
+				if isSame(pair[1], others) {
+					size = want.Area()
+				}
+				b.must(c.Release())
+				if math.Abs(area+length-size) > tolerance {
+					t.Fatalf("%s and %s share %v and %v, want %v", geomtest.Text(t, pair[0]), geomtest.Text(t, pair[1]), area, length, size)
+				}
+			}
+		}
+	})
+}
+
+// With repair turned off, anything may arrive. A cut may then fail, but not panic.
+func TestInvalidShapesGiveWellFormedResults(t *testing.T) {
+	eachSeed(t, func(b *bench, g *geomtest.Generator) {
+		scribble := func() geom.WKB {
+			rings := make([][]geom.Point, 1+g.Rand.IntN(2))
+			for i := range rings {
+				for range 1 + g.Rand.IntN(7) {
+					rings[i] = append(rings[i], g.Position())
+				}
+				if g.Rand.IntN(20) == 0 {
+					rings[i][len(rings[i])-1].X = []float64{math.NaN(), math.Inf(1), 1e300}[g.Rand.IntN(3)]
+				}
+				if g.Rand.IntN(8) > 0 {
+					rings[i] = append(rings[i], rings[i][0])
+				}
+			}
+			if g.Rand.IntN(4) == 0 {
+				return geom.AppendLine(nil, geom.XY, geom.Ordinates(rings[0]))
+			}
+			return geom.AppendPolygon(nil, rings...)
+		}
+		for range 40 {
+			layer, err := relate.NewLayer(b.worker, []geom.WKB{scribble(), scribble()})
+			b.must(err)
+			b.cutter.Load(b.worker, layer, scribble())
+			ids, err := b.cutter.Candidates(relate.Intersects)
+			b.must(err)
+			for _, cut := range []func([]byte, ...int32) ([]byte, error){b.cutter.Inside, b.cutter.Outside} {
+				if result, err := cut(nil, ids...); err == nil && len(result) > 0 && geom.WKB(result).IsEmpty() {
+					t.Fatalf("an empty result: %X", result)
+				}
+			}
+		}
+	})
 }

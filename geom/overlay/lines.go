@@ -68,6 +68,9 @@ func (l *lineCutter) cut(s *scratch, row *relate.Prepared, op operation, masks [
 
 func (l *lineCutter) addMask(row, mask *relate.Prepared) {
 	contacts := l.contacts.find(row, mask)
+	slices.SortFunc(contacts, func(a, b contact) int {
+		return cmp.Or(a.edges[0].Compare(b.edges[0]), a.edges[1].Compare(b.edges[1]))
+	})
 	for i := range contacts {
 		if c := &contacts[i]; c.meeting == geom.Overlap {
 			own := &c.edges[0]
@@ -81,9 +84,6 @@ func (l *lineCutter) addMask(row, mask *relate.Prepared) {
 	if !mask.Is(geom.TypePolygon) {
 		return
 	}
-	slices.SortFunc(contacts, func(a, b contact) int {
-		return cmp.Or(int(a.edges[0].Part-b.edges[0].Part), int(a.edges[0].Position-b.edges[0].Position))
-	})
 	l.met = l.met[:0]
 	for len(contacts) > 0 {
 		contacts = l.followPart(row, mask, contacts)

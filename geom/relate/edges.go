@@ -18,6 +18,11 @@ type Edge struct {
 	Part, Path, Position int32
 }
 
+// Compare orders the edges of one geometry by part, path and position.
+func (e Edge) Compare(o Edge) int {
+	return cmp.Or(int(e.Part-o.Part), int(e.Path-o.Path), int(e.Position-o.Position))
+}
+
 // Edges appends the edges whose boxes meet box, by part, path and position.
 func (p *Prepared) Edges(dst []Edge, box geom.Box) []Edge {
 	first := len(dst)
@@ -25,9 +30,7 @@ func (p *Prepared) Edges(dst []Edge, box geom.Box) []Edge {
 		dst = append(dst, e)
 		return true
 	})
-	slices.SortFunc(dst[first:], func(a, b Edge) int {
-		return cmp.Or(int(a.Part-b.Part), int(a.Path-b.Path), int(a.Position-b.Position))
-	})
+	slices.SortFunc(dst[first:], Edge.Compare)
 	return dst
 }
 
