@@ -75,7 +75,7 @@ func (c *clipper) run(a *relate.Prepared, op operation, b *relate.Prepared) outc
 	for i := range contacts {
 		c.addNodes(&contacts[i])
 	}
-	if len(c.nodes) > 0 && !(c.orderStops(0) && c.orderStops(1)) {
+	if len(c.nodes) > 0 && (!c.orderStops(0) || !c.orderStops(1)) {
 		return doubtful
 	}
 	kept := c.keepUnmetRings(0)

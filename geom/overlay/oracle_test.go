@@ -207,4 +207,3 @@ func (b *bench) vertexProblem(row geom.WKB, masks []geom.WKB, inside, outside ge
 	}
 	return ""
 }
-

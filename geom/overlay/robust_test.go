@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"bytes"
 	"errors"
 	"math"
 	"math/rand/v2"
@@ -63,5 +64,19 @@ func TestUnsoundResultsAreRetriedAndThenRefused(t *testing.T) {
 	}
 	if got, err = robustly(c, nil, box, attempt, func(*relate.Prepared) bool { return false }); len(got) > 0 || !errors.Is(err, errUnreliable) {
 		t.Errorf("got %X and %v, want a refusal", got, err)
+	}
+}
+
+func TestUnionOfAwkwardShapes(t *testing.T) {
+	c := geos.NewContext()
+	defer c.Close()
+	for _, first := range geomtest.Awkward() {
+		for _, second := range []string{"NULL", "POLYGON EMPTY", "POLYGON ((1 1, 7 1, 7 7, 1 1))"} {
+			shapes := []geom.WKB{geomtest.WKT(t, first), geomtest.WKT(t, second)}
+			want := c.ReadCollection(shapes).UnaryUnion().AppendWKB(nil)
+			if got, err := Union(c, nil, shapes); err != nil || !bytes.Equal(got, want) {
+				t.Errorf("%s and %s: got %s and %v, want %s", first, second, geomtest.Text(t, got), err, geomtest.Text(t, want))
+			}
+		}
 	}
 }
