@@ -1,6 +1,7 @@
 package gpkg
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -62,10 +63,13 @@ func (l *layout) findGeometry(db *sqlite.Conn) error {
 		return err
 	}
 	rows, err := db.Query("SELECT column_name, srs_id FROM gpkg_geometry_columns WHERE table_name = ? COLLATE NOCASE", l.name)
-	if err == nil && rows.Len() > 0 {
-		l.geometry, l.srs = l.index(rows.Text(0, 0)), rows.At(0, 1).Integer()
+	if err != nil || rows.Len() == 0 {
+		return err
 	}
-	return err
+	if l.geometry, l.srs = l.index(rows.Text(0, 0)), rows.At(0, 1).Integer(); l.geometry < 0 {
+		return fmt.Errorf("layer %q lacks its geometry column %q", l.name, rows.Text(0, 0))
+	}
+	return nil
 }
 
 func (l *layout) index(name string) int {

@@ -47,7 +47,7 @@ func inspect(path string) (*inputFile, error) {
 	case logSize > 0 && sizeOf(path+"-shm") > 0:
 		f.parameters.Set("readonly_shm", "1")
 	case logSize > 0:
-		// With no index of the log, no program has the file open, and none is needed of locks.
+		// With no index of the log, no program has the file open, so it needs no locks.
 		f.parameters.Set("vfs", lockless)
 	case h.Changes == h.PagesAtChange && f.size < h.fileSize():
 		// SQLite would fill a last page that is cut short with zeros.

@@ -109,7 +109,7 @@ func asFloat[T float32 | float64](c sqlite.Cell, _ string) (T, bool) {
 func asDate(_ sqlite.Cell, text string) (int32, bool) {
 	days, ok := cast.ParseDate(text)
 	if colon := strings.IndexByte(text, ':'); ok && colon >= 0 {
-		clock, isTime := cast.ParseTime(text)
+		clock, isTime := cast.ParseTime(text[strings.LastIndexAny(text[:colon], "T ")+1:])
 		ok = isTime && clock == 0
 	}
 	return days, ok

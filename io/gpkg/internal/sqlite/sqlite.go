@@ -34,6 +34,7 @@ type Conn struct {
 	db         *C.sqlite3
 	statements []*Stmt
 	unwatch    func()
+	cancelled  func() error
 }
 
 // Open opens a file, given SQLite's URI parameters. Unless those have mode=ro,
@@ -47,7 +48,7 @@ func Open(ctx context.Context, path string, parameters url.Values) (*Conn, error
 	defer C.free(unsafe.Pointer(uri))
 	var db *C.sqlite3
 	status := C.sqlite3_open_v2(uri, &db, C.SQLITE_OPEN_READWRITE|C.SQLITE_OPEN_CREATE|C.SQLITE_OPEN_URI|C.SQLITE_OPEN_NOMUTEX, nil)
-	c := &Conn{db: db}
+	c := &Conn{db: db, cancelled: ctx.Err}
 	if err := c.check(status); err != nil {
 		C.sqlite3_close(db)
 		return nil, err
@@ -174,6 +175,9 @@ func (s *Stmt) Fetch(into *Rows, rows, bytes int) error {
 	width := max(1, int(C.sqlite3_column_count(s.stmt)))
 	into.Reset(0, width)
 	for s.status != C.SQLITE_DONE && into.Len() < rows && len(into.Data) < bytes {
+		if err := s.conn.cancelled(); err != nil {
+			return err
+		}
 		into.Cells = slices.Grow(into.Cells, width)
 		free := into.Cells[len(into.Cells):cap(into.Cells)]
 		var onRow C.int
