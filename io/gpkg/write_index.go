@@ -130,7 +130,8 @@ func (p *packer) packLevel(count, depth int, place func(i int, node int64) entry
 				data = order.AppendUint32(data, math.Float32bits(side))
 			}
 		}
-		rows.Data = append(data, make([]byte, start+p.nodeSize-len(data))...)
+		data = append(data, make([]byte, start+p.nodeSize-len(data))...)
+		rows.Data = data
 		p.nodes.add(p.next, rows.Since(sqlite.Blob, start))
 		nodes[n] = entry{p.next, boxAround(bounds)}
 		p.next++

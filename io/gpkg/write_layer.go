@@ -131,10 +131,17 @@ func (l *layerWriter) write(bl *block) error {
 var errNullKey = errors.New("a key is NULL")
 
 func (l *layerWriter) insertWithKeys(rows *sqlite.Rows) error {
-	count := rows.Len()
+	count, ascending := rows.Len(), true
 	for row := range count {
-		if rows.At(row, l.fid).Class == sqlite.Null {
+		key := rows.At(row, l.fid)
+		if key.Class == sqlite.Null {
 			return errNullKey
+		}
+		ascending = ascending && (row == 0 || rows.At(row-1, l.fid).Integer() <= key.Integer())
+	}
+	if !ascending {
+		if err := l.db.Exec(largeCacheSQL); err != nil {
+			return err
 		}
 	}
 	if err := l.inserter.Insert(rows); err != nil {

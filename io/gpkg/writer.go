@@ -21,6 +21,9 @@ var schemaSQL string
 const startSQL = `PRAGMA page_size = 8192; PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF; PRAGMA cache_size = -2048; BEGIN;`
 
+// Keys that come in no order reach all over their table, and need far more of it at hand.
+const largeCacheSQL = "PRAGMA cache_size = -131072" // in KiB
+
 // Tables that a file of another program's may lack.
 const optionalTablesSQL = `CREATE TABLE IF NOT EXISTS gpkg_geometry_columns (
   table_name TEXT NOT NULL UNIQUE REFERENCES gpkg_contents (table_name),
