@@ -13,7 +13,10 @@ import (
 	"github.com/gander-geo/gander/io/gpkg/internal/sqlite"
 )
 
-const indexExtension = "http://www.geopackage.org/spec/#extension_rtree"
+const (
+	indexExtension = "http://www.geopackage.org/spec/#extension_rtree"
+	version14      = 10400 // of GeoPackage, which changed the triggers
+)
 
 // SQLite keeps an R-tree in three tables: its nodes, the leaf of each key, and
 // the parent of each node. A node is a depth (in the root only), a count, and
@@ -57,7 +60,11 @@ func (l *layerWriter) writeIndex(w *work.Worker) error {
 			return err
 		}
 	}
-	if err := l.db.Script(cmp.Or(l.triggers, indexTriggers(l.table))); err != nil {
+	version, err := l.db.Integer("PRAGMA user_version")
+	if err != nil {
+		return err
+	}
+	if err := l.db.Script(cmp.Or(l.triggers, indexTriggers(l.table, version))); err != nil {
 		return err
 	}
 	return declareExtension(l.db, l.table.name, l.table.columns[l.table.geometry].name, "gpkg_rtree_index", indexExtension, "write-only")
@@ -171,31 +178,39 @@ func (p *pairs) finish() error {
 	return p.err
 }
 
-// indexTriggers are those that GeoPackage 1.4 asks for. They keep the index
+// indexTriggers are those that the file's version asks for. They keep the index
 // right when another program, which supplies the ST_ functions, edits the table.
-func indexTriggers(t *layout) string {
+func indexTriggers(t *layout, version int64) string {
 	const (
 		hasShape = "(NEW.{geom} NOT NULL AND NOT ST_IsEmpty(NEW.{geom}))"
 		noShape  = "(NEW.{geom} IS NULL OR ST_IsEmpty(NEW.{geom}))"
 		reshaped = "AFTER UPDATE OF {geom} ON {table} WHEN OLD.{key} = NEW.{key} AND "
 		rekeyed  = "AFTER UPDATE ON {table} WHEN OLD.{key} != NEW.{key} AND "
 		values   = " INTO {index} VALUES (NEW.{key}, ST_MinX(NEW.{geom}), ST_MaxX(NEW.{geom}), ST_MinY(NEW.{geom}), ST_MaxY(NEW.{geom}));"
-		remove   = "DELETE FROM {index} WHERE id = OLD.{key};"
+		remove   = "DELETE FROM {index} WHERE id = OLD.{key}; "
+		replace  = "INSERT OR REPLACE" + values
+		resize   = "UPDATE {index} SET minx = ST_MinX(NEW.{geom}), maxx = ST_MaxX(NEW.{geom}), " +
+			"miny = ST_MinY(NEW.{geom}), maxy = ST_MaxY(NEW.{geom}) WHERE id = NEW.{key};"
 	)
 	names := strings.NewReplacer("{table}", sqlite.Quote(t.name), "{index}", sqlite.Quote(t.indexName()),
 		"{key}", sqlite.Quote(t.columns[t.key].name), "{geom}", sqlite.Quote(t.columns[t.geometry].name))
-	var script strings.Builder
-	for _, trigger := range []struct{ name, when, action string }{
-		{"insert", "AFTER INSERT ON {table} WHEN " + hasShape, "INSERT OR REPLACE" + values},
+	type trigger struct{ name, when, action string }
+	triggers := []trigger{
+		{"insert", "AFTER INSERT ON {table} WHEN " + hasShape, replace},
 		{"update2", reshaped + noShape, remove},
 		{"update4", rekeyed + noShape, "DELETE FROM {index} WHERE id IN (OLD.{key}, NEW.{key});"},
-		{"update5", rekeyed + hasShape, remove + " INSERT OR REPLACE" + values},
-		{"update6", reshaped + hasShape + " AND (OLD.{geom} NOT NULL AND NOT ST_IsEmpty(OLD.{geom}))",
-			"UPDATE {index} SET minx = ST_MinX(NEW.{geom}), maxx = ST_MaxX(NEW.{geom}), " +
-				"miny = ST_MinY(NEW.{geom}), maxy = ST_MaxY(NEW.{geom}) WHERE id = NEW.{key};"},
-		{"update7", reshaped + hasShape + " AND (OLD.{geom} IS NULL OR ST_IsEmpty(OLD.{geom}))", "INSERT" + values},
 		{"delete", "AFTER DELETE ON {table} WHEN OLD.{geom} NOT NULL", remove},
-	} {
+	}
+	if version < version14 {
+		triggers = append(triggers, trigger{"update1", reshaped + hasShape, replace}, trigger{"update3", rekeyed + hasShape, remove + replace})
+	} else {
+		triggers = append(triggers,
+			trigger{"update5", rekeyed + hasShape, remove + replace},
+			trigger{"update6", reshaped + hasShape + " AND (OLD.{geom} NOT NULL AND NOT ST_IsEmpty(OLD.{geom}))", resize},
+			trigger{"update7", reshaped + hasShape + " AND (OLD.{geom} IS NULL OR ST_IsEmpty(OLD.{geom}))", "INSERT" + values})
+	}
+	var script strings.Builder
+	for _, trigger := range triggers {
 		script.WriteString("CREATE TRIGGER " + sqlite.Quote(t.indexName()+"_"+trigger.name) + " ")
 		script.WriteString(names.Replace(trigger.when + " BEGIN " + trigger.action + " END;\n"))
 	}

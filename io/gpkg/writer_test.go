@@ -200,3 +200,15 @@ func TestAppendMismatch(t *testing.T) {
 		f.wantError(f.write(1, l), want)
 	}
 }
+
+func TestIndexTriggersFollowTheVersion(t *testing.T) {
+	for version, want := range map[string]string{
+		"10200": "delete insert update1 update2 update3 update4",
+		"10400": "delete insert update2 update4 update5 update6 update7",
+	} {
+		f := newFixture(t)
+		f.script("PRAGMA user_version = " + version)
+		f.must(f.write(1, layer{name: "t", columns: "geom"}))
+		f.want(f.query("SELECT group_concat(replace(name, 'rtree_t_geom_', ''), ' ' ORDER BY name) FROM sqlite_master WHERE type = 'trigger'"), want)
+	}
+}
