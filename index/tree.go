@@ -71,20 +71,23 @@ func (t *Tree) Visit(box Box, visit func(id int32) bool) bool {
 }
 
 func (t *Tree) visit(level, node int, box *Box, visit func(id int32) bool) bool {
-	// Which children meet the box cannot be predicted, so find out without branching.
-	var meeting uint
-	children := t.children(level, node)
-	for i := len(children) - 1; i >= 0; i-- {
-		c := &children[i]
-		meeting = meeting<<1 | bit(c.MinX <= box.MaxX)&bit(box.MinX <= c.MaxX)&bit(c.MinY <= box.MaxY)&bit(box.MinY <= c.MaxY)
-	}
-	for ; meeting != 0; meeting &= meeting - 1 {
-		child := node*fanout + bits.TrailingZeros(meeting)
+	for left := meeting(t.children(level, node), box); left != 0; left &= left - 1 {
+		child := node*fanout + bits.TrailingZeros(left)
 		if level == 1 && !visit(t.ids[child]) || level > 1 && !t.visit(level-1, child, box, visit) {
 			return false
 		}
 	}
 	return true
+}
+
+// meeting has a bit for each child that meets box. Which do cannot be predicted,
+// so it finds out without branching.
+func meeting(children []Box, box *Box) (set uint) {
+	for i := len(children) - 1; i >= 0; i-- {
+		c := &children[i]
+		set = set<<1 | bit(c.MinX <= box.MaxX)&bit(box.MinX <= c.MaxX)&bit(c.MinY <= box.MaxY)&bit(box.MinY <= c.MaxY)
+	}
+	return set
 }
 
 func bit(set bool) uint {
