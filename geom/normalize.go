@@ -347,11 +347,11 @@ func AppendFlat(dst []byte, g WKB, keep Layout) []byte {
 	if g.IsNull() || g.Layout()&^keep == 0 {
 		return append(dst, g...)
 	}
-	return appendInLayout(dst, g, g.Layout()&keep)
+	return AppendInLayout(dst, g, g.Layout()&keep)
 }
 
-// appendInLayout appends g with ordinates dropped, or added as 0, to suit l.
-func appendInLayout(dst []byte, g WKB, l Layout) []byte {
+// AppendInLayout appends g with ordinates dropped, or added as 0, to suit l.
+func AppendInLayout(dst []byte, g WKB, l Layout) []byte {
 	r := wkbReader{rest: g, out: dst, layout: l, narrow: true}
 	r.geometry(TypeCollection, 0)
 	return r.out

@@ -28,7 +28,7 @@ func (s *ordinateSource) restore(dst []byte, start int) []byte {
 	}
 	layout, lost := original.Layout(), original.Layout()&^derived.Layout()
 	if derived.Layout() != layout {
-		dst = appendInLayout(dst[:start], slices.Clone(derived), layout)
+		dst = AppendInLayout(dst[:start], slices.Clone(derived), layout)
 	}
 	WKB(dst[start:]).EachRun(func(run []float64, stride int) {
 		for at := 0; at < len(run); at += stride {

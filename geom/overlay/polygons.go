@@ -3,6 +3,8 @@ package overlay
 import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/relate"
+	"github.com/gander-geo/gander/geom/valid"
+	"github.com/gander-geo/gander/geom/work"
 )
 
 // mostUntrimmed is the most vertices that cost less to work with than to trim away.
@@ -74,14 +76,14 @@ func (c *Cutter) combineInGo(a *relate.Prepared, op operation, b *relate.Prepare
 	result, ok := c.clipper.rings.write(&c.scratch)
 	// Whole rings are as valid as they were, if there is no choice of shell for a hole.
 	isCertain := len(c.clipper.nodes) == 0 && (len(c.clipper.rings.shells) == 1 || len(c.clipper.rings.holes) == 0)
-	return result, ok && (isCertain || c.isValid(result))
+	return result, ok && (isCertain || isValid(c.worker, &c.checker, result))
 }
 
-func (c *Cutter) isValid(g geom.WKB) bool {
-	if c.checker.Plainly(g) {
+func isValid(w *work.Worker, checker *valid.Checker, g geom.WKB) bool {
+	if checker.Plainly(g) {
 		return true
 	}
-	engine := c.worker.GEOS()
+	engine := w.GEOS()
 	isValid := engine.Read(g).IsValid()
 	return engine.Release() == nil && isValid
 }

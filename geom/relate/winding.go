@@ -6,7 +6,7 @@ import "github.com/gander-geo/gander/geom"
 func (p *Prepared) InteriorOnLeft(part, path int32) bool {
 	const mostScanned = 128 // vertices
 	if ring := p.Parts[part].Paths[path].XY; len(ring) <= mostScanned {
-		return isAnticlockwise(ring) == (path == 0)
+		return IsAnticlockwise(ring) == (path == 0)
 	}
 	return (*p.windings.get(p.findWindings))[part][path] == (path == 0)
 }
@@ -16,15 +16,15 @@ func (p *Prepared) findWindings() *[][]bool {
 	for i := range p.Parts {
 		first := len(all)
 		for _, ring := range p.Parts[i].Paths {
-			all = append(all, isAnticlockwise(ring.XY))
+			all = append(all, IsAnticlockwise(ring.XY))
 		}
 		byPart[i] = all[first:]
 	}
 	return &byPart
 }
 
-// isAnticlockwise looks at the turn that a simple ring makes at its least vertex.
-func isAnticlockwise(ring []geom.Point) bool {
+// IsAnticlockwise reports, exactly, which way a simple ring runs. It looks at the turn at its least vertex.
+func IsAnticlockwise(ring []geom.Point) bool {
 	least := 0
 	for i, v := range ring {
 		if v.Before(ring[least]) {

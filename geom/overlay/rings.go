@@ -1,0 +1,34 @@
+package overlay
+
+import (
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/valid"
+	"github.com/gander-geo/gander/geom/work"
+)
+
+// Rings makes polygons of rings that have the area on their left. It is one
+// worker's memory, and its zero value is ready.
+type Rings struct {
+	rings   assembler
+	scratch scratch
+	checker valid.Checker
+}
+
+// Reset forgets all rings, and ends the life of what [Rings.Polygons] gave.
+func (r *Rings) Reset() {
+	r.rings.reset()
+	r.scratch.reset()
+}
+
+// Add adds a vertex to the ring being traced.
+func (r *Rings) Add(p geom.Point) { r.rings.points = append(r.rings.points, p) }
+
+// Close ends the ring being traced, and reports whether it encloses any area.
+func (r *Rings) Close() bool { return r.rings.closeTraced(false) }
+
+// Polygons gives each anticlockwise ring as a shell, with the clockwise ones in it as
+// holes; NULL if there are none. It fails unless that is valid, and may release w's GEOS context.
+func (r *Rings) Polygons(w *work.Worker) (geom.WKB, bool) {
+	result, ok := r.rings.write(&r.scratch)
+	return result, ok && isValid(w, &r.checker, result)
+}
