@@ -1,0 +1,270 @@
+package dissolve
+
+import (
+	"math"
+	"slices"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/relate"
+)
+
+// trimmer takes from a run of consecutive edges what other polygons cover.
+//
+// A stretch bounds the union if no polygon lies just to its right. So an edge is
+// treated as if moved right by next to nothing, after which it passes through no
+// vertex and runs along no border. Where polygons have the same stretch, the first keeps it.
+type trimmer struct {
+	run    []edge
+	boxes  []geom.Box // of the run's edges
+	pieces []piece    // what is left, in order
+	box    geom.Box   // around the pieces
+	slack  float64    // more than any crossing is moved by rounding
+
+	spare  []piece
+	other  *relate.Prepared
+	near   []border
+	events []event
+	// The ring of other whose direction is known, and whether other lies to its left.
+	knownRing int32
+	onLeft    bool
+}
+
+// piece is a stretch of an edge. Its ends may be rounded, so they decide no side.
+type piece struct {
+	geom.Segment
+	edge int32
+}
+
+// border is an edge of the other polygon.
+type border struct {
+	geom.Segment
+	box  geom.Box
+	ring int32
+}
+
+// event is a point within an edge where the number of times it is covered changes, if by 0.
+type event struct {
+	at     geom.Point
+	change int
+}
+
+func (t *trimmer) load(run []edge) {
+	t.run, t.boxes, t.pieces, t.box = run, t.boxes[:0], t.pieces[:0], geom.EmptyBox()
+	for i := range run {
+		box := run[i].Box()
+		t.boxes, t.pieces, t.box = append(t.boxes, box), append(t.pieces, piece{run[i].Segment, int32(i)}), t.box.Union(box)
+	}
+	t.slack = 0x1p-48 * max(math.Abs(t.box.MinX), math.Abs(t.box.MinY), math.Abs(t.box.MaxX), math.Abs(t.box.MaxY))
+}
+
+func (t *trimmer) setPieces(pieces []piece) {
+	t.pieces = append(t.pieces[:0], pieces...)
+	t.measure()
+}
+
+func (t *trimmer) measure() {
+	box := geom.EmptyBox()
+	for i := range t.pieces {
+		p := &t.pieces[i]
+		box = box.Extend(p.A.X, p.A.Y).Extend(p.B.X, p.B.Y)
+	}
+	t.box = box.Grow(t.slack)
+}
+
+func (t *trimmer) appendPieces(dst []edge) []edge {
+	for _, p := range t.pieces {
+		dst = append(dst, edge{p.Segment, t.run[0].owner})
+	}
+	return dst
+}
+
+// subtract takes away what other covers. That includes stretches that both have, if other is earlier.
+func (t *trimmer) subtract(other *relate.Prepared, isEarlier bool) {
+	if !t.gather(other) {
+		return
+	}
+	kept := t.spare[:0]
+	// The events are those of one edge, which is covered depth times at its start.
+	current, depth := int32(-2), 0
+	for _, p := range t.pieces {
+		if !t.boxes[p.edge].Intersects(other.Box) {
+			kept = append(kept, p)
+			continue
+		}
+		e := t.run[p.edge].Segment
+		if p.edge != current {
+			for _, passed := range t.events {
+				depth += passed.change
+			}
+			if local, onBorder := t.findEvents(e, t.boxes[p.edge], isEarlier); onBorder {
+				depth = local
+			} else if p.edge != current+1 {
+				depth = int(other.Locate(e.A) / geom.Inside)
+			}
+			current = p.edge
+		}
+		if len(t.events) > 0 {
+			kept = t.appendBare(kept, p, depth)
+		} else if depth <= 0 {
+			kept = append(kept, p)
+		}
+	}
+	t.pieces, t.spare = kept, t.pieces
+	t.measure()
+}
+
+// gather lists the borders of other near the edges that have pieces, and reports
+// whether any of those edges is near other.
+func (t *trimmer) gather(other *relate.Prepared) bool {
+	reach := geom.EmptyBox()
+	for i := range t.pieces {
+		if box := &t.boxes[t.pieces[i].edge]; box.Intersects(other.Box) {
+			reach = reach.Union(*box)
+		}
+	}
+	if reach.IsEmpty() {
+		return false
+	}
+	t.other, t.near, t.knownRing = other, t.near[:0], -1
+	return other.VisitEdges(reach, func(e relate.Edge) bool {
+		if e.A != e.B {
+			t.near = append(t.near, border{e.Segment, e.Box(), e.Path})
+		}
+		return true
+	})
+}
+
+// directed is a border that runs with its polygon on the left.
+func (t *trimmer) directed(b *border) geom.Segment {
+	if b.ring != t.knownRing {
+		t.knownRing, t.onLeft = b.ring, t.other.InteriorOnLeft(0, b.ring)
+	}
+	if t.onLeft {
+		return b.Segment
+	}
+	return geom.Segment{A: b.B, B: b.A}
+}
+
+// findEvents lists, in order, where e enters, leaves or touches the other polygon.
+// If e starts on a border, it also tells how often it is covered just after.
+func (t *trimmer) findEvents(e geom.Segment, box geom.Box, isEarlier bool) (depth int, onBorder bool) {
+	t.events = t.events[:0]
+	start := corner{edge: e}
+	for i := range t.near {
+		b := &t.near[i]
+		if !overlaps(&b.box, &box) {
+			continue
+		}
+		meeting := e.Meet(b.Segment)
+		if meeting == geom.Apart {
+			continue
+		}
+		f := t.directed(b)
+		fromSide, toSide := geom.Orient(e.A, e.B, f.A), geom.Orient(e.A, e.B, f.B)
+		change := int(bit(toSide < 0)) - int(bit(fromSide < 0))
+		if meeting == geom.Cross {
+			t.events = append(t.events, event{e.Crossing(f), change})
+			continue
+		}
+		t.addTouch(e, f.A, change)
+		t.addTouch(e, f.B, change)
+		if f.Covers(e.A) {
+			start.add(f.A, false)
+			start.add(f.B, true)
+		}
+		if meeting == geom.Overlap && isEarlier && e.A.Before(e.B) == f.A.Before(f.B) {
+			shared := e.SharedStretch(f)
+			if e.B.Before(e.A) {
+				shared.A, shared.B = shared.B, shared.A
+			}
+			t.events = append(t.events, event{shared.A, 1}, event{shared.B, -1})
+		}
+	}
+	if len(t.events) > 1 {
+		along := courseOf(e)
+		slices.SortFunc(t.events, func(a, b event) int { return along.compare(a.at, b.at) })
+	}
+	return int(bit(start.leaves)), start.found
+}
+
+// addTouch adds an event if a vertex lies within e.
+func (t *trimmer) addTouch(e geom.Segment, vertex geom.Point, change int) {
+	if vertex != e.A && vertex != e.B && e.Covers(vertex) {
+		t.events = append(t.events, event{vertex, change})
+	}
+}
+
+// appendBare appends the stretches of p between events that nothing covers.
+func (t *trimmer) appendBare(dst []piece, p piece, depth int) []piece {
+	along := courseOf(t.run[p.edge].Segment)
+	for _, e := range t.events {
+		if along.compare(e.at, p.B) >= 0 {
+			break
+		}
+		if along.compare(e.at, p.A) > 0 {
+			if depth <= 0 {
+				dst = append(dst, piece{geom.Segment{A: p.A, B: e.at}, p.edge})
+			}
+			p.A = e.at
+		}
+		depth += e.change
+	}
+	if depth <= 0 {
+		dst = append(dst, p)
+	}
+	return dst
+}
+
+// corner finds the first border clockwise of an edge, among those through its start.
+// If that border leaves the start, its polygon lies to the right of the edge.
+type corner struct {
+	edge          geom.Segment
+	toward        geom.Point
+	found, leaves bool
+}
+
+func (c *corner) add(toward geom.Point, leaves bool) {
+	if toward != c.edge.A && (!c.found || c.isSooner(toward)) {
+		c.toward, c.found, c.leaves = toward, true, leaves
+	}
+}
+
+func (c *corner) isSooner(p geom.Point) bool {
+	origin := c.edge.A
+	if pBelow, bestBelow := compareAngles(origin, p, c.edge.B) < 0, compareAngles(origin, c.toward, c.edge.B) < 0; pBelow != bestBelow {
+		return pBelow
+	}
+	return compareAngles(origin, p, c.toward) > 0
+}
+
+// course orders the points of an edge, rounded ones included: first on the axis
+// that it runs most along, and then on the other.
+type course struct {
+	steep, backX, backY bool
+}
+
+func courseOf(e geom.Segment) course {
+	return course{math.Abs(e.B.Y-e.A.Y) > math.Abs(e.B.X-e.A.X), e.B.X < e.A.X, e.B.Y < e.A.Y}
+}
+
+func (c course) compare(p, q geom.Point) int {
+	switch {
+	case p == q:
+		return 0
+	case p.X == q.X || c.steep && p.Y != q.Y:
+		return 1 - 2*int(bit(p.Y < q.Y != c.backY))
+	}
+	return 1 - 2*int(bit(p.X < q.X != c.backX))
+}
+
+// overlaps is [geom.Box.Intersects] with one branch, where four would be mispredicted.
+func overlaps(a, b *geom.Box) bool {
+	return bit(a.MinX <= b.MaxX)&bit(b.MinX <= a.MaxX)&bit(a.MinY <= b.MaxY)&bit(b.MinY <= a.MaxY) != 0
+}
+
+func bit(set bool) uint8 {
+	if set {
+		return 1
+	}
+	return 0
+}
