@@ -1,9 +1,12 @@
 package steps
 
 import (
+	"fmt"
+
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/dissolve"
+	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/shapes"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -48,14 +51,24 @@ func (s *Dissolve) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 }
 
 func uniteGroups(w *step.Worker, all []geom.WKB, members table.Members, groups int) (*table.Column, error) {
-	unions := make([]geom.WKB, groups)
-	err := w.ForEach(groups, func(w *step.Worker, group int) (err error) {
+	var uniter dissolve.Uniter
+	start := func(groups int) *table.Column { return table.NewColumn(table.Geometry.Type(), groups) }
+	parts, err := work.Gather(w, groups, start, func(w *step.Worker, out *table.Column, from, to int) (err error) {
 		var own []geom.WKB
-		for _, row := range members.Of(group) {
-			own = append(own, all[row])
+		for group := from; group < to; group++ {
+			own = own[:0]
+			for _, row := range members.Of(group) {
+				own = append(own, all[row])
+			}
+			if out.Data, err = uniter.Append(w, out.Data, own); err != nil {
+				return fmt.Errorf("in the group of row %d: %w", members.Of(group)[0]+1, err)
+			}
+			out.EndGeometry()
 		}
-		unions[group], err = overlay.Union(w.GEOS(), nil, own)
-		return err
+		return nil
 	})
-	return shapes.FromList(unions), err
+	if err != nil {
+		return nil, err
+	}
+	return table.ConcatColumns(parts), nil
 }

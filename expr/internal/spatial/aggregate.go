@@ -3,7 +3,7 @@ package spatial
 import (
 	"github.com/gander-geo/gander/expr/fn"
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/dissolve"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -11,9 +11,7 @@ import (
 func aggregateFuncs() []fn.Func {
 	return []fn.Func{{
 		Name: "ST_Union_Agg", Params: "geometry", Doc: "The union of the geometries.",
-		Reduce: combining(func(w *work.Worker, dst []byte, all []geom.WKB) ([]byte, error) {
-			return overlay.Union(w.GEOS(), dst, all)
-		}),
+		Reduce:  func(c *fn.Call) (fn.Reducer, error) { return combining(new(dissolve.Uniter).Append)(c) },
 		Example: example("4.0", "ST_Area(ST_Union_Agg(ST_MakeEnvelope(0, 0, n, n)))"),
 	}, {
 		Name: "ST_Extent_Agg", Params: "geometry", Doc: "The upright rectangle around the geometries; NULL if none has a vertex.",
