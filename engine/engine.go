@@ -9,6 +9,8 @@ package engine
 import (
 	"io"
 	"os"
+	"sync"
+	"sync/atomic"
 
 	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/step"
@@ -43,15 +45,32 @@ type Engine struct {
 	registry  Registry
 	functions *expr.Functions
 	catalog   *crs.Catalog
+	users     atomic.Int64 // its maker, and each run
+	close     func()
 }
 
 // New makes an engine, which the caller closes.
 func New(registry Registry) *Engine {
-	return &Engine{registry: registry, functions: expr.NewFunctions(registry.Functions...), catalog: crs.NewCatalog()}
+	e := &Engine{registry: registry, functions: expr.NewFunctions(registry.Functions...), catalog: crs.NewCatalog()}
+	e.close = sync.OnceFunc(e.hold())
+	return e
 }
 
-// Close frees the engine's memory in PROJ. No run may be under way.
-func (e *Engine) Close() { e.catalog.Close() }
+// Close frees the engine's memory in PROJ, once the runs under way have ended.
+// Its pipelines and tables cannot be used afterwards.
+func (e *Engine) Close() { e.close() }
+
+// Registry is what the engine was made with.
+func (e *Engine) Registry() Registry { return e.registry }
+
+func (e *Engine) hold() (release func()) {
+	e.users.Add(1)
+	return func() {
+		if e.users.Add(-1) == 0 {
+			e.catalog.Close()
+		}
+	}
+}
 
 // Pipeline is a pipeline file that has been read. It can be run many times.
 type Pipeline struct {

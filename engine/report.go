@@ -1,72 +1,150 @@
 package engine
 
 import (
-	"errors"
+	"slices"
 	"time"
 
 	"github.com/gander-geo/gander/engine/internal/exec"
 	"github.com/gander-geo/gander/engine/internal/plan"
-	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/geom/crs"
+	"github.com/gander-geo/gander/internal/table"
 )
 
-// Report says what a run did, as far as it got.
+// Report describes a run's plan, and what it has done so far.
 type Report struct {
-	Name      string
-	Pipelines int
-	// Output is the file written, or the folder of several.
-	Output   string
-	Started  time.Time
-	Duration time.Duration
-	Steps    []StepReport
-	Layers   []LayerReport
-	Warnings Diagnostics
+	Name string `json:"name"`
+	// Output is the file to write, or the folder of several.
+	Output   string        `json:"output,omitempty"`
+	Started  time.Time     `json:"started"`
+	Duration time.Duration `json:"duration_ns"`
+	// Pipelines is empty until the plan is made, and so if that fails.
+	Pipelines []PipelineReport `json:"pipelines"`
+	Warnings  Diagnostics      `json:"warnings"`
+}
+
+// PipelineReport describes one pipeline.
+type PipelineReport struct {
+	Name       string `json:"name"`
+	Number     int    `json:"number"` // in the file, from 1
+	WorkingCRS string `json:"working_crs,omitempty"`
+	// Steps are the sources and steps that run, each after those that it reads.
+	Steps  []StepReport  `json:"steps"`
+	Layers []LayerReport `json:"layers"`
 }
 
 // StepReport accounts for the rows of one source or step.
 type StepReport struct {
-	Pipeline, Label            string
-	In, Out, Rejected, Dropped int64
-	// Time is summed over the cores.
-	Time time.Duration
+	Label string `json:"label"`
+	// Step is its number in the pipeline, from 1. Source is set instead for a
+	// source or derived source, and for what their keys do.
+	Step   int    `json:"step,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Reads are indexes into the pipeline's Steps: the chain, then any others.
+	Reads   []int    `json:"reads,omitempty"`
+	Columns []Column `json:"columns"`
+	// Expected is a guess at how many rows a source has; 0 if there is none.
+	Expected int64 `json:"expected,omitempty"`
+	Counts
 }
 
-// LayerReport describes one layer written.
+// Counts are rows, and the time spent on them, summed over the cores. Rejected
+// rows went to a rejects layer, and dropped ones nowhere.
+type Counts struct {
+	In       int64         `json:"in"`
+	Out      int64         `json:"out"`
+	Rejected int64         `json:"rejected"`
+	Dropped  int64         `json:"dropped"`
+	Time     time.Duration `json:"time_ns"`
+}
+
+// LayerReport describes one layer. Its counts are those of its filter, mapping and writer.
 type LayerReport struct {
-	Pipeline, Layer string
-	Path            string
-	Rows            int64
-	Rejects         bool
+	Name    string `json:"name"`
+	Path    string `json:"path,omitempty"`
+	CRS     string `json:"crs,omitempty"`
+	Rejects bool   `json:"rejects,omitempty"`
+	// From is the index of the step whose rows, or rejects, it has.
+	From    int      `json:"from"`
+	Columns []Column `json:"columns"`
+	Counts
 }
 
-func (r *Report) count(built *plan.Plan, execution *exec.Execution) {
+// Column is a column's name, and its type as SQL spells it.
+type Column struct {
+	Name string `json:"name"`
+	Type string `json:"type"`
+}
+
+// report is the run as it stands. The caller holds its lock.
+func (r *run) report() *Report {
+	report := &Report{
+		Name: r.pipeline.config.Name, Started: r.env.Started, Duration: time.Since(r.env.Started), Warnings: slices.Clone(r.warnings),
+	}
+	if r.execution == nil {
+		return report
+	}
+	built := r.execution.Plan()
+	if built.Output != nil {
+		report.Output = built.Output.Path
+	}
 	for _, pipeline := range built.Pipelines {
+		described := PipelineReport{Name: pipeline.Name, Number: pipeline.Number, WorkingCRS: nameOf(pipeline.WorkingCRS)}
 		for _, node := range pipeline.Nodes {
-			c := execution.Counts(node)
-			s := StepReport{
-				Pipeline: pipeline.Name, Label: node.Label, Time: time.Duration(c.Nanoseconds.Load()),
-				In: c.In.Load(), Out: c.Out.Load(), Rejected: c.Rejected.Load(), Dropped: c.Dropped.Load(),
-			}
-			if node.Source != nil {
-				s.In = s.Out + s.Dropped
-			}
-			r.Steps = append(r.Steps, s)
+			described.Steps = append(described.Steps, describeStep(r.execution, pipeline, node))
 		}
 		for _, layer := range pipeline.Layers {
-			r.Layers = append(r.Layers, LayerReport{
-				Pipeline: pipeline.Name, Layer: layer.Name, Path: built.Output.PathOf(layer.Name),
-				Rows: execution.Written(layer), Rejects: layer.IsRejects,
-			})
+			described.Layers = append(described.Layers, describeLayer(r.execution, pipeline, layer))
 		}
+		report.Pipelines = append(report.Pipelines, described)
 	}
+	return report
 }
 
-// asDiagnostics gives every failure one form. Its cause stays within reach of errors.Is.
-func asDiagnostics(err error) error {
-	if err == nil {
-		return nil
+func describeStep(e *exec.Execution, pipeline *plan.Pipeline, node *plan.Node) StepReport {
+	s := StepReport{Label: node.Label, Step: node.Step, Source: node.ID, Columns: columnsOf(node.Schema), Counts: countsOf(e, node)}
+	if node.Source != nil {
+		s.In, s.Expected = s.Out+s.Dropped, int64(node.Rows)
+		return s
 	}
-	if list, ok := errors.AsType[Diagnostics](err); ok {
-		return list
+	for _, read := range append([]*plan.Node{node.Input}, node.Sides...) {
+		s.Reads = append(s.Reads, slices.Index(pipeline.Nodes, read))
 	}
-	return Diagnostics{diag.From(err)}
+	return s
+}
+
+func describeLayer(e *exec.Execution, pipeline *plan.Pipeline, layer *plan.Layer) LayerReport {
+	l := LayerReport{
+		Name: layer.Name, CRS: nameOf(layer.CRS), Rejects: layer.IsRejects,
+		From: slices.Index(pipeline.Nodes, layer.From), Columns: columnsOf(layer.Schema),
+	}
+	if output := e.Plan().Output; output != nil {
+		l.Path = output.PathOf(layer.Name)
+	}
+	writing := e.Writing(layer)
+	l.Out, l.Time = writing.Out.Load(), time.Duration(writing.Nanoseconds.Load())
+	for _, stage := range layer.Stages {
+		c := countsOf(e, stage)
+		l.In, l.Dropped, l.Time = max(l.In, c.In), l.Dropped+c.Dropped, l.Time+c.Time
+	}
+	return l
+}
+
+func countsOf(e *exec.Execution, node *plan.Node) Counts {
+	c := e.Counts(node)
+	return Counts{In: c.In.Load(), Out: c.Out.Load(), Rejected: c.Rejected.Load(), Dropped: c.Dropped.Load(), Time: time.Duration(c.Nanoseconds.Load())}
+}
+
+func columnsOf(s table.Schema) []Column {
+	columns := make([]Column, len(s.Fields))
+	for i, field := range s.Fields {
+		columns[i] = Column{field.Name, field.Type.String()}
+	}
+	return columns
+}
+
+func nameOf(system *crs.CRS) string {
+	if system == nil {
+		return ""
+	}
+	return system.String()
 }

@@ -31,7 +31,7 @@ type Env struct {
 	Use       func(column int)
 	Params    map[string]*table.Column // one row each
 	Functions *Functions
-	Now       time.Time
+	Now       func() time.Time
 	Catalog   *crs.Catalog
 	Windows   bool // whether window functions are allowed
 }

@@ -51,7 +51,7 @@ func newCheckCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		_, err = fmt.Fprintf(cmd.OutOrStdout(), "OK: '%s' with %d pipeline(s), output: '%s'\n", report.Name, report.Pipelines, report.Output)
+		_, err = fmt.Fprintf(cmd.OutOrStdout(), "OK: '%s' with %d pipeline(s), output: '%s'\n", report.Name, len(report.Pipelines), report.Output)
 		return err
 	})
 	return cmd

@@ -62,6 +62,12 @@ type Planner interface {
 
 	// Expand replaces each ${name} in text by that parameter or environment variable.
 	Expand(text string) (string, error)
+	// Allow asks whether the run may reach a URL. It stays usable while the
+	// pipeline runs, from any goroutine.
+	Allow(url string) error
+	// Previewing reports whether the rows are only for a look, so that a step
+	// may keep its costs down.
+	Previewing() bool
 	// Table reads a whole local file, as a source with no other keys would.
 	Table(key any, path, format string) (Schema, *Batch)
 }
@@ -126,7 +132,8 @@ type Run interface {
 	// Load reads all of a source. Other steps may share the batch.
 	Load(source Input) (*Batch, error)
 	// Shared builds what a step derives from a loaded source, such as an
-	// index, once for all the steps that ask by the same name.
+	// index, once for all the steps that ask by the same name. Later and
+	// concurrent runs may get it too, so it must hold nothing of a worker's.
 	Shared(source Input, name string, build func(rows *Batch) (any, error)) (any, error)
 	// Stream reads a source without holding it.
 	Stream(source Input) (Stream, error)

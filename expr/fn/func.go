@@ -81,7 +81,7 @@ type Call struct {
 	Name     string
 	Args     []*Expr // named arguments are in their parameters' places
 	Volatile bool
-	Now      time.Time // the run's one reading of the clock
+	Now      func() time.Time // the run's one reading of the clock
 	Catalog  *crs.Catalog
 }
 

@@ -59,8 +59,12 @@ func (o *Output) Layer(w *work.Worker, layer format.Layer) (format.LayerWriter, 
 	return lockedLayer{writer, sink}, err
 }
 
-// Commit completes every file, and swaps them all into place.
-func (o *Output) Commit(w *work.Worker) error {
+// Commit completes every file, and swaps them all into place unless approve
+// objects. It is asked again once the files are complete, as that may bring warnings.
+func (o *Output) Commit(w *work.Worker, approve func() error) error {
+	if err := approve(); err != nil {
+		return err
+	}
 	for _, sink := range o.sinks {
 		if err := sink.Finish(w); err != nil {
 			return err
@@ -69,7 +73,7 @@ func (o *Output) Commit(w *work.Worker) error {
 	if err := o.closeSinks(); err != nil || o.stage == "" {
 		return err
 	}
-	if err := w.Context().Err(); err != nil {
+	if err := errors.Join(approve(), w.Context().Err()); err != nil {
 		return err
 	}
 	return swap(o.stage, o.home)

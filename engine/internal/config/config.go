@@ -16,9 +16,11 @@ import (
 // values that were read, so that Places knows them.
 type Config struct {
 	*Header
-	Output *string // nil if the file gives none
-	Keep   bool    // overwrite: false
-	Jobs   []Job
+	Output *string // empty if the file gives none
+	// OutputOwner is the map that has, or lacks, the output path.
+	OutputOwner any
+	Keep        bool // overwrite: false
+	Jobs        []Job
 	// LayerNames are those of all layers, rejects included.
 	LayerNames []*step.LayerName
 	Places     *Places
@@ -32,6 +34,8 @@ type Job struct {
 	Name string
 	*Flow
 	Layers []JobLayer
+	// LayerNames are those of its layers, rejects included.
+	LayerNames []*step.LayerName
 }
 
 // JobLayer is a layer, with the mapping that applies to it.
@@ -42,7 +46,7 @@ type JobLayer struct {
 
 // Parse reads a pipeline file. It fails only if the text is not a YAML map.
 func Parse(filename string, text []byte, steps []step.Definition) (*Config, error) {
-	d := &decoder{places: newPlaces(filename, text), steps: steps}
+	d := &decoder{places: newPlaces(filename, text), steps: steps, layerNamesIn: map[*Pipeline][]*step.LayerName{}}
 	root, err := d.parseYAML(text)
 	if err != nil {
 		return nil, err
@@ -64,15 +68,13 @@ func Parse(filename string, text []byte, steps []step.Definition) (*Config, erro
 
 func (d *decoder) spellOut(c *Config, file *File) {
 	c.Header, c.Keep = &file.Header, isFalse(file.Overwrite)
-	if d.places.Set(&file.Output) {
-		c.Output = &file.Output
-	}
+	c.Output, c.OutputOwner = &file.Output, file
 	if len(file.Pipelines) == 0 && d.places.Set(&file.Pipelines) {
 		d.report(d.places.Of(&file.Pipelines), "`pipelines` needs at least one pipeline")
 	}
 	for i := range file.Pipelines {
 		p := &file.Pipelines[i]
-		job := Job{Name: cmp.Or(p.Name, strconv.Itoa(i+1)), Flow: &p.Flow}
+		job := Job{Name: cmp.Or(p.Name, strconv.Itoa(i+1)), Flow: &p.Flow, LayerNames: d.layerNamesIn[p]}
 		d.addLayers(&job, p, JobLayer{&p.Destination, new([]mapping.Item)}, p.Layers)
 		c.Jobs = append(c.Jobs, job)
 	}
@@ -81,7 +83,8 @@ func (d *decoder) spellOut(c *Config, file *File) {
 func (d *decoder) spellOutShort(c *Config, file *ShortFile) {
 	const example = "output: {path: result.gpkg, layer: result}"
 	c.Header = &file.Header
-	c.Jobs = []Job{{Name: cmp.Or(file.Name, "1"), Flow: &file.Flow}}
+	c.Jobs = []Job{{Name: cmp.Or(file.Name, "1"), Flow: &file.Flow, LayerNames: d.layerNames}}
+	c.Output, c.OutputOwner = new(string), file
 	output := file.Output
 	switch {
 	case output != nil && len(file.Outputs) > 0:
@@ -93,9 +96,11 @@ func (d *decoder) spellOutShort(c *Config, file *ShortFile) {
 	case output == nil && !d.places.Broken(&file.Outputs):
 		d.report(d.places.Of(file), "the file needs the key `output`").Hintf("%s", example)
 	}
-	if output == nil || !d.places.Set(&output.Path) {
+	if output == nil {
+		d.places.markBroken(file)
 		return
 	}
+	c.OutputOwner = output
 	c.Output, c.Keep = &output.Path, isFalse(cmp.Or(output.Overwrite, file.Overwrite))
 	d.addLayers(&c.Jobs[0], output, JobLayer{&output.Destination, &output.Mapping}, output.Layers)
 }

@@ -13,11 +13,12 @@ import (
 )
 
 type decoder struct {
-	places     *Places
-	steps      []step.Definition
-	problems   diag.List
-	layerNames []*step.LayerName
-	values     int // nodes expanded so far
+	places       *Places
+	steps        []step.Definition
+	problems     diag.List
+	layerNames   []*step.LayerName
+	layerNamesIn map[*Pipeline][]*step.LayerName
+	values       int // nodes expanded so far
 }
 
 func (d *decoder) report(at diag.Position, format string, args ...any) *diag.Diagnostic {
@@ -29,7 +30,7 @@ func (d *decoder) report(at diag.Position, format string, args ...any) *diag.Dia
 
 // decode fills target from node, which stood under keyNode, and notes its place.
 func (d *decoder) decode(keyNode, node *yaml.Node, target reflect.Value, key Key) {
-	before := len(d.problems)
+	before, namesBefore := len(d.problems), len(d.layerNames)
 	pointer := target.Addr().Interface()
 	switch raw, isRaw := pointer.(*yaml.Node); {
 	case isRaw:
@@ -42,6 +43,9 @@ func (d *decoder) decode(keyNode, node *yaml.Node, target reflect.Value, key Key
 	d.places.values[pointer] = place{keyNode, node, len(d.problems) > before}
 	if name, ok := pointer.(*step.LayerName); ok && strings.TrimSpace(string(*name)) != "" {
 		d.layerNames = append(d.layerNames, name)
+	}
+	if pipeline, ok := pointer.(*Pipeline); ok {
+		d.layerNamesIn[pipeline] = d.layerNames[namesBefore:]
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 // File is a pipeline file in full.
 type File struct {
 	Header    `yaml:",inline"`
-	Output    string     `yaml:"output,required" doc:"Path or URL to write. Its suffix picks the format."`
+	Output    string     `yaml:"output,expected" doc:"Path or URL to write. Its suffix picks the format."`
 	Pipelines []Pipeline `yaml:"pipelines,required" doc:"The pipelines, which behave as if run in order."`
 }
 
@@ -71,7 +71,7 @@ type Flow struct {
 // Source is one data set to read.
 type Source struct {
 	ID             string       `yaml:"id,required" doc:"The name that steps know it by."`
-	URI            string       `yaml:"uri,required" doc:"Path, glob, URL or connection string."`
+	URI            string       `yaml:"uri,expected" doc:"Path, glob, URL or connection string."`
 	Format         string       `yaml:"format" doc:"The format; by suffix unless set."`
 	CRS            step.CRSCode `yaml:"crs" doc:"The CRS of its coordinates; its own unless set."`
 	Geometry       *bool        `yaml:"geometry" doc:"False reads it as a plain table."`
@@ -117,7 +117,7 @@ type Layer struct {
 
 // Output is a short file's output.
 type Output struct {
-	Path      string `yaml:"path,required" doc:"Path or URL to write. Its suffix picks the format."`
+	Path      string `yaml:"path,expected" doc:"Path or URL to write. Its suffix picks the format."`
 	Overwrite *bool  `yaml:"overwrite" doc:"False keeps what the output holds, and adds to it."`
 	Layer     `yaml:",inline"`
 	Layers    []Layer `yaml:"layers" doc:"The layers to write, if not just the one that layer names."`

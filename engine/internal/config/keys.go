@@ -10,6 +10,7 @@ import (
 type Key struct {
 	Name, Doc, Default string
 	Required           bool
+	Expected           bool // required, unless a program supplies or takes the data
 	Single             bool // a list that may be written as its one item
 	Map                bool // a list of entries, written as a map
 	Bare               bool // set when the struct is written as a scalar
@@ -39,7 +40,7 @@ func KeysOf(t reflect.Type) []Key {
 			keys = append(keys, Key{
 				Name: name, Doc: get("doc"), Default: get("default"), Enum: strings.Fields(get("enum")),
 				Required: slices.Contains(flags, "required"), Single: slices.Contains(flags, "single"),
-				Map: slices.Contains(flags, "map"), Bare: slices.Contains(flags, "bare"),
+				Expected: slices.Contains(flags, "expected"), Map: slices.Contains(flags, "map"), Bare: slices.Contains(flags, "bare"),
 				Min: get("min"), Above: get("above"), Max: get("max"), Type: field.Type, Index: []int{i},
 			})
 		}

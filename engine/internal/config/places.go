@@ -36,6 +36,12 @@ func (p *Places) Set(value any) bool { return p.Given(value) && !isNull(p.values
 // Broken reports whether a mistake was found in the value, or inside it.
 func (p *Places) Broken(value any) bool { return p.values[value].broken }
 
+func (p *Places) markBroken(value any) {
+	at := p.values[value]
+	at.broken = true
+	p.values[value] = at
+}
+
 // Name is the key that the value was written under.
 func (p *Places) Name(value any) string { return p.values[value].key.Value }
 

@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/gander-geo/gander/engine/internal/plan"
 	"github.com/gander-geo/gander/engine/internal/stream"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -26,18 +26,20 @@ type Execution struct {
 	plan    *plan.Plan
 	limits  table.Limits
 	counts  map[*plan.Node]*stream.Counts
-	written map[*plan.Layer]*atomic.Int64
+	written map[*plan.Layer]*stream.Counts
+	scratch *scratch.Space
+	sample  *Sample // nil to read every row
 }
 
 // New prepares to run a plan with batches of the given size.
 func New(p *plan.Plan, limits table.Limits) *Execution {
-	e := &Execution{plan: p, limits: limits, counts: map[*plan.Node]*stream.Counts{}, written: map[*plan.Layer]*atomic.Int64{}}
+	e := &Execution{plan: p, limits: limits, scratch: scratch.New(p.Env.TempDir), counts: map[*plan.Node]*stream.Counts{}, written: map[*plan.Layer]*stream.Counts{}}
 	for _, pipeline := range p.Pipelines {
 		for _, node := range pipeline.Nodes {
 			e.counts[node] = &stream.Counts{}
 		}
 		for _, layer := range pipeline.Layers {
-			e.written[layer] = &atomic.Int64{}
+			e.written[layer] = &stream.Counts{}
 			for _, node := range layer.Stages {
 				e.counts[node] = &stream.Counts{}
 			}
@@ -46,16 +48,23 @@ func New(p *plan.Plan, limits table.Limits) *Execution {
 	return e
 }
 
+// Close removes the scratch files.
+func (e *Execution) Close() error { return e.scratch.Remove() }
+
 // Counts is what a node has done.
 func (e *Execution) Counts(node *plan.Node) *stream.Counts { return e.counts[node] }
 
-// Written is how many rows a layer has.
-func (e *Execution) Written(layer *plan.Layer) int64 { return e.written[layer].Load() }
+// Writing is what a layer's writer has done.
+func (e *Execution) Writing(layer *plan.Layer) *stream.Counts { return e.written[layer] }
 
-// Write runs every pipeline into the plan's output, which changes only if all succeed.
-func (e *Execution) Write(w *work.Worker) (err error) {
+// Plan is the plan being run.
+func (e *Execution) Plan() *plan.Plan { return e.plan }
+
+// Write runs every pipeline into the plan's output, which changes only if all succeed
+// and approve, which is called last, finds no fault.
+func (e *Execution) Write(w *work.Worker, approve func() error) (err error) {
 	env, name := e.plan.Env, e.plan.Output.Path
-	target := format.Target{Keep: e.plan.Config.Keep, Catalog: env.Catalog, TempDir: env.TempDir, Warn: func(message string) {
+	target := format.Target{Keep: e.plan.Config.Keep, Catalog: env.Catalog, TempDir: e.scratch.Dir, Warn: func(message string) {
 		env.Warn(&diag.Diagnostic{Warning: true, Message: name + ": " + message})
 	}}
 	if metadata := e.plan.Config.Metadata; metadata != nil {
@@ -71,7 +80,7 @@ func (e *Execution) Write(w *work.Worker) (err error) {
 	if err := e.Run(w, out); err != nil {
 		return err
 	}
-	if err := out.Commit(w); err != nil {
+	if err := out.Commit(w, approve); err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return nil
@@ -80,9 +89,10 @@ func (e *Execution) Write(w *work.Worker) (err error) {
 // Run runs every pipeline, in order.
 func (e *Execution) Run(w *work.Worker, out Output) error {
 	for _, pipeline := range e.plan.Pipelines {
-		if err := e.newPipelineRun(w).run(pipeline, out); err != nil {
+		if err := e.newPipelineRun(w, pipeline).run(out); err != nil {
 			return err
 		}
 	}
+	e.plan.PassOnWarnings()
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/gander-geo/gander/engine/internal/cache"
 	"github.com/gander-geo/gander/engine/internal/plan"
 	"github.com/gander-geo/gander/engine/internal/stream"
 	"github.com/gander-geo/gander/engine/step"
@@ -47,16 +48,24 @@ func (r *nodeRun) Load(source step.Input) (*table.Batch, error) {
 	if all := r.loaded[node]; all != nil {
 		return all, nil
 	}
-	rows, err := r.Stream(source)
+	all, err := r.cached(node, "", func() (any, int, error) {
+		rows, err := r.Stream(source)
+		if err != nil {
+			return nil, 0, err
+		}
+		all, err := r.Collect(rows, node.Schema)
+		if err != nil {
+			return nil, 0, err
+		}
+		return all, all.Size(), nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	all, err := r.Collect(rows, node.Schema)
-	if err == nil {
-		r.loaded[node] = all
-		delete(r.held, node)
-	}
-	return all, err
+	r.loaded[node] = all.(*table.Batch)
+	r.Counts(node).Out.CompareAndSwap(0, int64(r.loaded[node].Len)) // if it came from the cache
+	delete(r.held, node)
+	return r.loaded[node], nil
 }
 
 func (r *nodeRun) Shared(source step.Input, name string, build func(*table.Batch) (any, error)) (any, error) {
@@ -68,11 +77,26 @@ func (r *nodeRun) Shared(source step.Input, name string, build func(*table.Batch
 	if err != nil {
 		return nil, err
 	}
-	built, err := build(all)
+	built, err := r.cached(key.node, name, func() (any, int, error) {
+		built, err := build(all)
+		return built, all.Size(), step.At(err, all) // an index keeps its rows alive
+	})
 	if err == nil {
 		r.shared[key] = built
 	}
-	return built, step.At(err, all)
+	return built, err
+}
+
+// cached builds something of a node's rows, unless an earlier pipeline or run has.
+func (r *nodeRun) cached(node *plan.Node, name string, build func() (value any, size int, err error)) (any, error) {
+	if node.Identity == "" || r.sample != nil && r.pipeline.Base == node.Root() && !r.pipeline.Base.Held {
+		value, _, err := build()
+		return value, err
+	}
+	return r.lease.Get(r.worker.Context(), node.Identity+"\x00"+name, func() (item cache.Item, err error) {
+		item.Value, item.Size, err = build()
+		return item, err
+	})
 }
 
 func (r *nodeRun) stage(process stream.Process) *stream.Stage {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gander-geo/gander/engine/internal/cache"
 	"github.com/gander-geo/gander/engine/internal/plan"
 	"github.com/gander-geo/gander/engine/internal/store"
 	"github.com/gander-geo/gander/engine/internal/stream"
@@ -15,12 +16,14 @@ import (
 // pipelineRun is one pipeline under way. Only the stages that it makes run on other workers.
 type pipelineRun struct {
 	*Execution
-	worker  *work.Worker
-	writers map[*plan.Layer]format.LayerWriter
-	started map[*plan.Node]bool
-	held    map[*plan.Node]*store.Store
-	loaded  map[*plan.Node]*table.Batch
-	shared  map[sharedKey]any
+	worker   *work.Worker
+	pipeline *plan.Pipeline
+	lease    *cache.Lease
+	writers  map[*plan.Layer]format.LayerWriter
+	started  map[*plan.Node]bool
+	held     map[*plan.Node]*store.Store
+	loaded   map[*plan.Node]*table.Batch
+	shared   map[sharedKey]any
 }
 
 type sharedKey struct {
@@ -28,14 +31,17 @@ type sharedKey struct {
 	name string
 }
 
-func (e *Execution) newPipelineRun(w *work.Worker) *pipelineRun {
+func (e *Execution) newPipelineRun(w *work.Worker, pipeline *plan.Pipeline) *pipelineRun {
 	return &pipelineRun{
-		Execution: e, worker: w, writers: map[*plan.Layer]format.LayerWriter{}, started: map[*plan.Node]bool{},
+		Execution: e, worker: w, pipeline: pipeline, lease: e.plan.Env.Cache.Lease(),
+		writers: map[*plan.Layer]format.LayerWriter{}, started: map[*plan.Node]bool{},
 		held: map[*plan.Node]*store.Store{}, loaded: map[*plan.Node]*table.Batch{}, shared: map[sharedKey]any{},
 	}
 }
 
-func (p *pipelineRun) run(pipeline *plan.Pipeline, out Output) (err error) {
+func (p *pipelineRun) run(out Output) (err error) {
+	defer p.lease.Release()
+	pipeline := p.pipeline
 	for _, layer := range pipeline.Layers {
 		if p.writers[layer], err = out.Layer(p.worker, layer.Layer); err != nil {
 			return explainLayer(layer, err, nil)
@@ -111,6 +117,7 @@ func (p *pipelineRun) layerRows(layer *plan.Layer, rows stream.Stream) (_ stream
 	}
 	writer := p.writers[layer]
 	return rows.Through(&stream.Stage{
+		Counts:  p.written[layer],
 		Explain: func(err error, b *table.Batch) error { return explainLayer(layer, err, b) },
 		Process: func(t *stream.Task, b *table.Batch) error {
 			write, err := writer.Encode(t.Worker, b)
@@ -118,7 +125,7 @@ func (p *pipelineRun) layerRows(layer *plan.Layer, rows stream.Stream) (_ stream
 				return err
 			}
 			return t.Later(func() error {
-				p.written[layer].Add(int64(b.Len))
+				p.written[layer].Out.Add(int64(b.Len))
 				if layer.Copy != nil {
 					if err := layer.Copy.Add(b); err != nil {
 						return err
@@ -159,15 +166,8 @@ func (p *pipelineRun) rows(node *plan.Node) (stream.Stream, error) {
 }
 
 func (p *pipelineRun) produce(node *plan.Node) (stream.Stream, error) {
-	run := &nodeRun{pipelineRun: p, node: node, counts: p.counts[node]}
 	if node.Source != nil {
-		if p.started[node] {
-			// The first scan gives the counts and the warnings.
-			return node.Source.Stream(stream.Stage{Explain: run.explain}, func(string) {}), nil
-		}
-		p.started[node] = true
-		rows := node.Source.Stream(stream.Stage{Explain: run.explain, Counts: run.counts}, func(message string) { run.Warnf("%s", message) })
-		return rows.Counted(&run.counts.Out), nil
+		return p.scan(node), nil
 	}
 	p.started[node] = true
 	in, err := p.rows(node.Input)
@@ -175,6 +175,20 @@ func (p *pipelineRun) produce(node *plan.Node) (stream.Stream, error) {
 		return in, err
 	}
 	return p.operate(node, in)
+}
+
+func (p *pipelineRun) scan(node *plan.Node) stream.Stream {
+	run := &nodeRun{pipelineRun: p, node: node, counts: p.counts[node]}
+	warn := func(message string) { run.Warnf("%s", message) }
+	if p.started[node] {
+		run.counts, warn = &stream.Counts{}, func(string) {} // the first scan gave those
+	}
+	p.started[node] = true
+	rows := node.Source.Stream(stream.Stage{Explain: run.explain, Counts: run.counts}, warn)
+	if p.sample != nil && p.pipeline.Base == node && !node.Held && slices.Contains(p.pipeline.Layers, p.plan.Previewed) {
+		rows = p.sample.take(rows)
+	}
+	return rows.Counted(&run.counts.Out)
 }
 
 func (p *pipelineRun) operate(node *plan.Node, in stream.Stream) (stream.Stream, error) {
@@ -186,8 +200,11 @@ func (p *pipelineRun) operate(node *plan.Node, in stream.Stream) (stream.Stream,
 		}
 		run.rejects = outlet.Stages()
 	}
-	start := time.Now()
+	start, wasCut := time.Now(), p.sample.IsCut()
 	out, err := node.Operator(run, in.Counted(&run.counts.In))
+	if !wasCut && p.sample.IsCut() {
+		p.sample.Distorts = true // the step read its rows before it gave any
+	}
 	run.counts.Nanoseconds.Add(int64(time.Since(start) - run.away))
 	if err != nil {
 		return in, run.explain(err, nil)

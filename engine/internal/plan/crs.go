@@ -87,6 +87,9 @@ func (s *scope) chooseZone(base *source) {
 
 // zoneOf is the code of the UTM zone at the centre of a source, which it reads.
 func (s *scope) zoneOf(src *source) (string, error) {
+	if src.open().once {
+		return "", diag.Errorf("supplied rows can be read only once").Hintf("name the working CRS")
+	}
 	var keep load.Condition
 	if rows := s.names[src.ID](); rows != src.open() && !rows.Schema.Partial {
 		keep = (&planner{scope: s, node: rows}).Condition(rows.Schema, &src.Where, src.Where)

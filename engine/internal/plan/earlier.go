@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/engine/internal/store"
+	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
@@ -25,15 +26,18 @@ func (s *scope) earlierLayer(src *source) (data format.Source, isOutput bool) {
 		}
 	}
 	var found []*Layer
-	for _, pipeline := range s.Pipelines {
-		for _, layer := range pipeline.Layers {
+	for i, job := range s.Config.Jobs[:s.pipeline.Number-1] {
+		if !slices.ContainsFunc(job.LayerNames, func(name *step.LayerName) bool { return slices.Contains(named, string(*name)) }) {
+			continue
+		}
+		for _, layer := range s.pipelineOf(i).Layers {
 			if slices.Contains(named, layer.Name) {
 				found = append(found, layer)
 			}
 		}
 	}
 	switch {
-	case len(found) == 1 && found[0].Schema.Partial:
+	case len(found) == 1 && !found[0].isSound():
 	case len(found) == 1:
 		if found[0].Copy == nil {
 			found[0].Copy = &store.Store{}

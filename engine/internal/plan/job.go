@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 
 	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/step"
@@ -21,6 +20,7 @@ const mainChain = ""
 type scope struct {
 	*builder
 	job      *config.Job
+	point    *Point // where a preview of this pipeline looks; else nil
 	pipeline *Pipeline
 	// names gives the rows of each source and derived source, planning them when first asked.
 	names    map[string]func() *Node
@@ -31,10 +31,14 @@ type scope struct {
 	codes    map[*step.CRSCode]*crs.CRS
 }
 
-func (b *builder) planJob(job *config.Job) *Pipeline {
+func (b *builder) planJob(index int) *Pipeline {
+	job := &b.Config.Jobs[index]
 	s := &scope{
-		builder: b, job: job, pipeline: &Pipeline{Name: job.Name}, names: map[string]func() *Node{},
+		builder: b, job: job, pipeline: &Pipeline{Name: job.Name, Number: index + 1}, names: map[string]func() *Node{},
 		branches: map[string]*Node{}, sources: map[string]*source{}, codes: map[*step.CRSCode]*crs.CRS{},
+	}
+	if b.Env.Purpose == Previewing && index+1 == max(b.Env.Point.Pipeline, 1) {
+		s.point = &b.Env.Point
 	}
 	for i := range job.Sources {
 		s.declareSource(&job.Sources[i])
@@ -43,14 +47,27 @@ func (b *builder) planJob(job *config.Job) *Pipeline {
 		s.declareDerived(&job.DerivedSources[i])
 	}
 	s.chooseWorkingCRS()
-	s.branches[mainChain] = s.find(&job.Base)
-	for i := range job.Steps {
-		s.planStep(&job.Steps[i], i+1)
+	s.pipeline.WorkingCRS = s.working.CRS
+	if s.point != nil {
+		s.planPreview()
+		return s.pipeline
 	}
+	s.planSteps(len(job.Steps))
 	s.planLayers()
+	s.planRejects()
 	s.link()
 	s.reportDegrees()
 	return s.pipeline
+}
+
+// planSteps plans the first few steps, and gives the rows that the last leaves.
+func (s *scope) planSteps(count int) *Node {
+	last := s.find(&s.job.Base)
+	s.branches[mainChain], s.pipeline.Base = last, last.Root()
+	for i := range count {
+		last = s.planStep(&s.job.Steps[i], i+1)
+	}
+	return last
 }
 
 // unknownRows stands in for rows that a problem keeps from being described.
@@ -102,15 +119,19 @@ func (s *scope) branch(name *string) *Node {
 	return unknownRows()
 }
 
-func (s *scope) planStep(entry *config.Step, number int) {
+func (s *scope) planStep(entry *config.Step, number int) *Node {
 	in := s.branch(&entry.Branch)
 	out := unknownRows()
 	if entry.Keys != nil && !s.places.Broken(entry) {
 		out = s.apply(in, fmt.Sprintf("step %d (%s)", number, entry.Type), &entry.Type, entry.Keys.Plan)
 	}
+	if out != in {
+		out.Step = number
+	}
 	if s.branches[entry.Branch] != nil {
 		s.branches[entry.Branch] = out
 	}
+	return out
 }
 
 // apply plans an operation on rows, which was written at key.
@@ -137,20 +158,32 @@ func (s *scope) declareDerived(keys *config.DerivedSource) {
 		if !defined || s.places.Broken(keys) {
 			return unknownRows()
 		}
-		label := fmt.Sprintf("derived source %q", keys.ID)
-		rows := s.filter(s.find(&keys.From), label, &keys.Where)
-		if rows.Schema.Geometry() < 0 && !rows.Schema.Partial {
-			return rows
-		}
-		if keys.Buffer != nil {
-			buffer := steps.Buffer{Distance: step.SQL(strconv.FormatFloat(*keys.Buffer, 'e', -1, 64))}
-			return s.apply(rows, label, keys.Buffer, buffer.Plan) // a buffer is always valid
-		}
-		if origin := s.sources[keys.ID]; isFalse(keys.MakeValid) || origin == nil || !isFalse(origin.MakeValid) {
-			return rows
-		}
-		return s.apply(rows, label, &keys.ID, planRepair)
+		from := s.find(&keys.From)
+		return s.name(s.derive(from, keys), from, keys.ID, keys)
 	})
+}
+
+func (s *scope) derive(from *Node, keys *config.DerivedSource) *Node {
+	label := fmt.Sprintf("derived source %q", keys.ID)
+	rows := s.filter(from, label, &keys.Where)
+	if rows.Schema.Geometry() < 0 && !rows.Schema.Partial {
+		return rows
+	}
+	if keys.Buffer != nil {
+		return s.apply(rows, label, keys.Buffer, steps.BufferBy(*keys.Buffer).Plan) // a buffer is always valid
+	}
+	if origin := s.sources[keys.ID]; isFalse(keys.MakeValid) || origin == nil || !isFalse(origin.MakeValid) {
+		return rows
+	}
+	return s.apply(rows, label, &keys.ID, planRepair)
+}
+
+// name marks the nodes that lead from one source's rows to another's.
+func (s *scope) name(rows, from *Node, id string, keys any) *Node {
+	for n := rows; n != from; n = n.Input {
+		n.ID, n.recipe = id, identify(keys, s.Env.Set, s.Config.Params, n == rows)
+	}
+	return rows
 }
 
 // filter keeps the rows for which a condition, if there is one, is true.

@@ -21,12 +21,16 @@ func (s *scope) planLayers() {
 		}
 		s.planLayer(layer, layer.From, keys)
 	}
+}
+
+func (s *scope) planRejects() {
 	for _, layer := range s.rejects {
+		first := &config.Destination{}
 		if len(s.job.Layers) > 0 {
-			first := s.job.Layers[0]
-			layer.MinZoom, layer.MaxZoom = first.MinZoom, first.MaxZoom
-			s.planLayer(layer, &Node{Schema: layer.Schema}, config.JobLayer{Destination: first.Destination, Mapping: new([]mapping.Item)})
+			first = s.job.Layers[0].Destination
 		}
+		layer.MinZoom, layer.MaxZoom = first.MinZoom, first.MaxZoom
+		s.planLayer(layer, &Node{Schema: layer.Schema}, config.JobLayer{Destination: first, Mapping: new([]mapping.Item)})
 	}
 }
 
@@ -39,6 +43,8 @@ func (s *scope) planLayer(layer *Layer, in *Node, keys config.JobLayer) {
 		rows = s.apply(rows, label, &keys.Layer, func(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
 			return mapping.Plan(p, in, *keys.Mapping)
 		})
+	} else {
+		rows = &Node{Input: rows, Schema: unknownRows().Schema}
 	}
 	if target, ok := s.layerCRS(keys.Destination); ok && rows.Schema.Geometry() >= 0 {
 		layer.CRS = target
@@ -58,7 +64,7 @@ func (s *scope) planLayer(layer *Layer, in *Node, keys config.JobLayer) {
 // layerCRS is the CRS that a layer is written in, and false if its code is unknown.
 func (s *scope) layerCRS(keys *config.Destination) (*crs.CRS, bool) {
 	code := &keys.CRS
-	if *code == "" && s.Output != nil && s.Output.Format.DefaultCRS != "" {
+	if *code == "" && s.Env.Purpose != Previewing && s.Output != nil && s.Output.Format.DefaultCRS != "" {
 		code = new(step.CRSCode(s.Output.Format.DefaultCRS))
 	}
 	if *code == "" {
@@ -89,6 +95,7 @@ func (l *Layer) NeedsWhole() bool {
 // link lists the nodes that the layers need, and settles which are held.
 func (s *scope) link() {
 	readers, sides := map[*Node]int{}, map[*Node]bool{}
+	s.pipeline.Nodes = nil
 	var visit func(n *Node)
 	read := func(n *Node) {
 		readers[n]++
@@ -120,9 +127,11 @@ func (s *scope) link() {
 		}
 	}
 	for _, n := range s.pipeline.Nodes {
-		n.Held = readers[n] > 1 && (n.Source == nil || sides[n])
+		n.Held = readers[n] > 1 && (n.Source == nil || sides[n] || n.once)
 		if n.Source != nil {
 			s.finishSource(n)
+		} else if n.recipe != "" && !n.volatile && n.Input.Identity != "" {
+			n.Identity = n.Input.Identity + n.recipe
 		}
 	}
 }

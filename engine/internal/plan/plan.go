@@ -6,14 +6,13 @@
 package plan
 
 import (
-	"errors"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/gander-geo/gander/engine/internal/cache"
 	"github.com/gander-geo/gander/engine/internal/config"
-	"github.com/gander-geo/gander/engine/internal/load"
-	"github.com/gander-geo/gander/engine/internal/store"
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/expr"
 	"github.com/gander-geo/gander/geom/crs"
@@ -24,20 +23,43 @@ import (
 	"github.com/gander-geo/gander/io/output"
 )
 
+// Purpose is what a plan is for.
+type Purpose int
+
+// The purposes.
+const (
+	// Writing runs the pipelines into the config's output.
+	Writing Purpose = iota
+	// Checking opens nothing remote, and only warns of missing files.
+	Checking
+	// Collecting runs the pipelines for the caller, and needs no output.
+	Collecting
+	// Previewing is Collecting as far as Env.Point, whatever is wrong beyond it.
+	Previewing
+)
+
 // Env is what a config is planned with.
 type Env struct {
+	Purpose   Purpose
 	Formats   []format.Format
 	Functions *expr.Functions
 	Catalog   *crs.Catalog
+	Cache     *cache.Cache
 	// Dir is where relative paths start; empty for the current folder.
 	Dir string
 	// Set replaces the defaults of parameters.
-	Set       map[string]string
+	Set map[string]string
+	// Supplied stands in for the sources of these ids. Each is scanned at most once.
+	Supplied map[string]format.Source
+	// Only, unless empty, names the pipelines to plan. Those that they read from follow.
+	Only      []string
+	Point     Point
 	LookupEnv func(name string) (string, bool)
-	Started   time.Time
-	// Offline is for a check: it opens nothing remote, and only warns of missing files.
-	Offline bool
-	TempDir func() (string, error)
+	// Guard, if set, may refuse any URI that is to be read or written.
+	Guard   func(uri string) error
+	Started time.Time
+	// TempDir is the folder for scratch files; empty for the system's.
+	TempDir string
 	// Warn takes warnings, from any goroutine and for as long as the plan runs.
 	Warn func(*diag.Diagnostic)
 }
@@ -46,52 +68,13 @@ type Env struct {
 type Plan struct {
 	Env       Env
 	Config    *config.Config
-	Output    *output.Layout
+	Output    *output.Layout // may be nil, unless the purpose is Writing or Checking
 	Pipelines []*Pipeline
+	// Previewed is the layer that holds the rows at Env.Point.
+	Previewed *Layer
 
-	opened map[string]format.Source // by all that a request consists of
-}
-
-// Pipeline is the graph of one pipeline.
-type Pipeline struct {
-	Name string
-	// Nodes are the sources and steps that run, each after those that it reads.
-	Nodes []*Node
-	// Layers are in the order of writing: the pipeline's own, then its rejects.
-	Layers []*Layer
-}
-
-// Node is rows at one point of a pipeline: a source's, or what a step makes of
-// those of other nodes.
-type Node struct {
-	Label    string // for messages: `step 2 (buffer)`
-	Position diag.Position
-	Schema   table.Schema
-	Rows     int // a guess at how many
-
-	Source   *load.Source // set for a source, and Input and Operator for all others
-	Input    *Node
-	Sides    []*Node
-	Operator step.Operator
-	Rejects  *Layer
-
-	// Held rows are kept for the several nodes that read them. Others stream
-	// by, and a source is scanned again for each.
-	Held bool
-	// Whole is set if the operator needs all rows at once for a window function.
-	Whole bool
-}
-
-// Layer is an output layer, and the nodes that only it needs.
-type Layer struct {
-	format.Layer
-	IsRejects bool
-	// From is the rows that it is made of; for rejects, the step that rejects them.
-	From *Node
-	// Stages filter, map and reproject those rows, in this order.
-	Stages []*Node
-	// Copy, if set, also gets the rows, for a later pipeline to read.
-	Copy *store.Store
+	lease *cache.Lease
+	uses  map[*opened]*use
 }
 
 // builder is the planning of one config.
@@ -101,20 +84,23 @@ type builder struct {
 	places   *config.Places
 	problems diag.List
 	params   map[string]*table.Column
-	used     []bool // by table.Field.Origin
+	used     []bool      // by table.Field.Origin
+	planned  []*Pipeline // by job; nil until needed
 }
 
 // Build plans a config. The error is a [diag.List]. The caller closes the plan.
 func Build(w *work.Worker, c *config.Config, env Env) (*Plan, error) {
 	b := &builder{
-		Plan:   &Plan{Env: env, Config: c, opened: map[string]format.Source{}},
-		worker: w, places: c.Places, problems: slices.Clone(c.Problems), used: make([]bool, 1),
+		Plan:   &Plan{Env: env, Config: c, lease: env.Cache.Lease(), uses: map[*opened]*use{}},
+		worker: w, places: c.Places, problems: slices.Clone(c.Problems),
+		used: make([]bool, 1), planned: make([]*Pipeline, len(c.Jobs)),
 	}
 	b.planParams()
 	b.planOutput()
-	for i := range c.Jobs {
-		b.Pipelines = append(b.Pipelines, b.planJob(&c.Jobs[i]))
+	for _, job := range b.chooseJobs() {
+		b.pipelineOf(job)
 	}
+	b.Pipelines = slices.DeleteFunc(b.planned, func(p *Pipeline) bool { return p == nil })
 	b.problems.Sort()
 	// A value that an alias repeats, or that several layers share, is checked more than once.
 	b.problems = slices.CompactFunc(b.problems, func(a, b *diag.Diagnostic) bool { return a.Error() == b.Error() })
@@ -123,19 +109,52 @@ func Build(w *work.Worker, c *config.Config, env Env) (*Plan, error) {
 			env.Warn(problem)
 		}
 	}
-	if problems := b.problems.Errors(); len(problems) > 0 {
-		_ = b.Close() // nothing was written, and the problems matter more
+	problems := b.problems.Errors()
+	if env.Purpose == Previewing && b.Previewed == nil && len(problems) == 0 {
+		problems = diag.List{diag.Errorf("there is nothing to preview at %s", env.Point)}
+	}
+	if len(problems) > 0 && b.Previewed == nil {
+		b.Close()
 		return nil, problems
 	}
 	return b.Plan, nil
 }
 
-// Close closes the sources.
-func (p *Plan) Close() (err error) {
-	for _, source := range p.opened {
-		err = errors.Join(err, source.Close())
+// Close lets go of the sources.
+func (p *Plan) Close() { p.lease.Release() }
+
+func (b *builder) chooseJobs() (jobs []int) {
+	var names []string
+	for i, job := range b.Config.Jobs {
+		names = append(names, job.Name)
+		chosen := len(b.Env.Only) == 0 || slices.Contains(b.Env.Only, job.Name)
+		if b.Env.Purpose == Previewing {
+			chosen = i+1 == max(b.Env.Point.Pipeline, 1)
+		}
+		if chosen {
+			jobs = append(jobs, i)
+		}
 	}
-	return err
+	for _, name := range b.Env.Only {
+		if !slices.Contains(names, name) {
+			b.errorf(nil, "there is no pipeline %q", name).Hintf("the pipelines are %s", strings.Join(names, ", ")).Suggest(name, names)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(b.Env.Supplied)) {
+		if !slices.ContainsFunc(b.Config.Jobs, func(job config.Job) bool {
+			return slices.ContainsFunc(job.Sources, func(s config.Source) bool { return s.ID == id })
+		}) {
+			b.errorf(nil, "rows were supplied for source %q, but there is none", id)
+		}
+	}
+	return jobs
+}
+
+func (b *builder) pipelineOf(job int) *Pipeline {
+	if b.planned[job] == nil {
+		b.planned[job] = b.planJob(job)
+	}
+	return b.planned[job]
 }
 
 func (b *builder) report(at diag.Position, err error) *diag.Diagnostic {
@@ -150,15 +169,22 @@ func (b *builder) errorf(key any, format string, args ...any) *diag.Diagnostic {
 }
 
 func (b *builder) planOutput() {
-	names := b.Config.LayerNames
-	if key := b.Config.Output; key != nil {
-		uri, err := b.expand(*key)
-		if err == nil {
-			b.Output, err = output.Locate(b.Env.Formats, b.Env.Dir, uri, len(names))
+	names, key := b.Config.LayerNames, b.Config.Output
+	writes := b.Env.Purpose == Writing || b.Env.Purpose == Checking
+	uri, err := b.expand(*key)
+	if err == nil && *key != "" {
+		b.Output, err = output.Locate(b.Env.Formats, b.Env.Dir, uri, len(names))
+	}
+	for _, name := range names {
+		if err == nil && writes && b.Output != nil {
+			err = b.allow(b.Output.PathOf(string(*name)))
 		}
-		if err != nil {
-			b.report(b.places.Of(key), err)
-		}
+	}
+	switch {
+	case writes && err != nil:
+		b.report(b.places.Of(key), err)
+	case writes && *key == "" && !b.places.Broken(b.Config.OutputOwner):
+		b.errorf(b.Config.OutputOwner, "there is no output path").Hintf("name a file to write, such as result.gpkg")
 	}
 	first := map[string]*step.LayerName{}
 	for _, name := range names {
@@ -169,7 +195,7 @@ func (b *builder) planOutput() {
 			continue
 		}
 		first[folded] = name
-		if b.Output != nil {
+		if writes && b.Output != nil {
 			if err := b.Output.CheckName(string(*name)); err != nil {
 				b.report(b.places.Of(name), err)
 			}

@@ -126,6 +126,10 @@ func (p *planner) Rejects(name *step.LayerName, rows table.Schema) bool {
 
 func (p *planner) Expand(text string) (string, error) { return p.expand(text) }
 
+func (p *planner) Allow(url string) error { return p.allow(url) }
+
+func (p *planner) Previewing() bool { return p.Env.Purpose == Previewing }
+
 func (p *planner) Table(key any, path, formatName string) (table.Schema, *table.Batch) {
 	unknown := table.Schema{Partial: true}
 	f, err := input.Choose(p.Env.Formats, formatName, path)

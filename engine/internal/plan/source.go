@@ -1,10 +1,7 @@
 package plan
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
 	"reflect"
 	"slices"
 	"strings"
@@ -45,23 +42,36 @@ func (s *scope) declareSource(keys *config.Source) {
 			if src.data != nil && src.data.Info().Filtered || src.data == nil && src.format != nil && src.format.Service {
 				return rows // a service may have a dialect of its own
 			}
-			return s.filter(rows, fmt.Sprintf("`where` of source %q", keys.ID), &keys.Where)
+			return s.name(s.filter(rows, fmt.Sprintf("`where` of source %q", keys.ID), &keys.Where), rows, keys.ID, keys)
 		})
 	}
 }
 
-// checkSource checks all that needs no data.
-func (s *scope) checkSource(src *source) {
+func (s *scope) chooseFormat(src *source) bool {
+	if s.Env.Supplied[src.ID] != nil {
+		src.uri, src.format = "the supplied data", &format.Format{Name: "arrow", Keys: []string{"x_field", "y_field", "geom_field"}}
+		return true
+	}
+	if src.URI == "" {
+		s.errorf(src.Source, "source %q needs the key `uri`", src.ID)
+		return false
+	}
 	var err error
-	var at any = &src.URI
+	at := &src.URI
 	if src.uri, err = s.expand(src.URI); err == nil {
-		src.format, err = input.Choose(s.Env.Formats, src.Format, src.uri)
-		if src.Format != "" {
+		if src.format, err = input.Choose(s.Env.Formats, src.Format, src.uri); src.Format != "" {
 			at = &src.Format
 		}
 	}
 	if err != nil {
 		s.report(s.places.Of(at), err)
+	}
+	return err == nil
+}
+
+// checkSource checks all that needs no data.
+func (s *scope) checkSource(src *source) {
+	if !s.chooseFormat(src) {
 		return
 	}
 	options := reflect.ValueOf(&src.Options).Elem()
@@ -87,10 +97,13 @@ func (s *scope) openSource(src *source) *Node {
 	if src.format == nil {
 		return unknownRows()
 	}
-	if src.data = s.openData(src); src.data == nil {
+	node := &Node{Label: fmt.Sprintf("source %q", src.ID), ID: src.ID, Position: s.places.Of(&src.URI), once: s.Env.Supplied[src.ID] != nil}
+	if src.data, node.recipe = s.openData(src); src.data == nil {
 		return unknownRows()
 	}
-	node := &Node{Label: fmt.Sprintf("source %q", src.ID), Position: s.places.Of(&src.URI)}
+	if node.recipe != "" {
+		node.recipe += identify(src.Source)
+	}
 	failures := len(s.problems)
 	loader := load.Plan(&planner{scope: s, node: node}, src.Source, src.uri, src.data)
 	if len(s.problems) > failures {
@@ -110,58 +123,29 @@ func (s *scope) openSource(src *source) *Node {
 	return node
 }
 
-// openData gives nil, and says why, if the data cannot be opened now.
-func (s *scope) openData(src *source) format.Source {
-	if earlier, isOutput := s.earlierLayer(src); isOutput {
-		return earlier
+// openData gives nil, and says why, if the data cannot be opened now. The
+// identity is empty for data that belongs to this run.
+func (s *scope) openData(src *source) (data format.Source, identity string) {
+	if supplied := s.Env.Supplied[src.ID]; supplied != nil {
+		return supplied, ""
 	}
-	if s.Env.Offline && input.IsRemote(src.format, src.uri) {
-		return nil
+	if earlier, isOutput := s.earlierLayer(src); isOutput {
+		return earlier, ""
+	}
+	if s.Env.Purpose == Checking && input.IsRemote(src.format, src.uri) {
+		return nil, ""
 	}
 	var retyped []string
 	for _, entry := range src.Types {
 		retyped = append(retyped, entry.Key)
 	}
-	return s.open(&src.URI, src.format, format.Request{
+	found := s.open(&src.URI, src.format, format.Request{
 		Options: src.Options, Path: src.uri, Geometry: src.Geometry, CRS: src.declared, Where: string(src.Where), Retyped: retyped,
 	})
-}
-
-// open opens data once, however many sources ask for it in the same way.
-func (b *builder) open(key any, f *format.Format, r format.Request) format.Source {
-	at := b.places.Of(key)
-	if !f.Service {
-		r.Where = ""
+	if found == nil {
+		return nil, ""
 	}
-	identity, _ := json.Marshal([]any{f.Name, r.Path, r.Options, r.Geometry, r.Where, r.Retyped, fmt.Sprintf("%p", r.CRS)})
-	if data := b.opened[string(identity)]; data != nil {
-		return data
-	}
-	r.Name, r.Catalog, r.TempDir = r.Path, b.Env.Catalog, b.Env.TempDir
-	r.Warn = func(message string) {
-		b.Env.Warn(&diag.Diagnostic{Position: at, Warning: true, Message: r.Name + ": " + message})
-	}
-	var data format.Source
-	var err error
-	if r.Headers, err = b.expandAll(r.Headers); err == nil {
-		data, err = input.Open(b.worker, b.Env.Formats, f, b.Env.Dir, r)
-	}
-	if err != nil {
-		b.report(at, fmt.Errorf("%s: %w", r.Name, err)).Warning = b.Env.Offline && errors.Is(err, fs.ErrNotExist)
-		return nil
-	}
-	b.opened[string(identity)] = data
-	return data
-}
-
-func (b *builder) expandAll(texts map[string]string) (expanded map[string]string, err error) {
-	expanded = map[string]string{}
-	for name, text := range texts {
-		if expanded[name], err = b.expand(text); err != nil {
-			return nil, err
-		}
-	}
-	return expanded, nil
+	return found, found.identity
 }
 
 // finishSource settles what a source reads, now that all its uses are known.
@@ -171,14 +155,18 @@ func (s *scope) finishSource(n *Node) {
 	for i, field := range n.Schema.Fields {
 		loader.Used[i] = s.used[field.Origin]
 	}
+	if n.recipe != "" {
+		n.Identity = n.recipe + identify(loader.Used, fmt.Sprintf("%p", s.working.CRS))
+	}
 	if geometry := n.Schema.Geometry(); geometry < 0 || !loader.Used[geometry] {
 		return
 	}
 	if loader.Assumed = loader.CRS == nil; loader.Assumed {
 		loader.CRS = s.working.CRS
 	}
-	p := &planner{scope: s, node: n}
-	loader.Transformer = p.Transformer(nil, loader.CRS, s.working.CRS)
+	failures := len(s.problems)
+	loader.Transformer = (&planner{scope: s, node: n}).Transformer(nil, loader.CRS, s.working.CRS)
+	n.Schema.Partial = len(s.problems) > failures
 }
 
 // sameLayer reports whether a source's `layer` key picks the named layer of a file.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/expr"
@@ -40,7 +41,11 @@ func (p *planner) Aggregate(in, keys table.Schema, key any, sql step.SQL) step.A
 func (p *planner) exprEnv(in table.Schema) expr.Env {
 	return expr.Env{
 		Schema: in, Use: func(column int) { p.Use(in.Fields[column]) },
-		Params: p.params, Functions: p.Env.Functions, Now: p.Env.Started, Catalog: p.Env.Catalog,
+		Params: p.params, Functions: p.Env.Functions, Catalog: p.Env.Catalog,
+		Now: func() time.Time {
+			p.node.volatile = true
+			return p.Env.Started
+		},
 	}
 }
 

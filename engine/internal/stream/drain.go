@@ -22,6 +22,7 @@ const (
 type drain struct {
 	limits table.Limits
 	roots  []*node
+	more   func() bool
 
 	reading sync.Mutex // guards the scanner and the two fields below
 	scanner format.Scanner
@@ -50,7 +51,7 @@ type turn struct {
 }
 
 func drainSegment(w *work.Worker, limits table.Limits, s segment, outlets [][]*Stage) (err error) {
-	d := &drain{limits: limits, owed: map[int]int{}, failedAt: math.MaxInt}
+	d := &drain{limits: limits, more: s.more, owed: map[int]int{}, failedAt: math.MaxInt}
 	d.changed.L = &d.mu
 	for _, outlet := range outlets {
 		d.roots = append(d.roots, link(outlet, nil)...)
@@ -104,6 +105,9 @@ func (d *drain) next(w *work.Worker) (number int, chunk format.Chunk) {
 	})
 	if err != nil {
 		chunk, _ = nil, d.fail(number, err)
+	}
+	if chunk != nil && d.more != nil && !d.more() {
+		chunk = nil
 	}
 	d.ended = chunk == nil
 	return number, chunk

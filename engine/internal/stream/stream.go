@@ -22,6 +22,7 @@ type Stream struct{ segments []segment }
 type segment struct {
 	open   Opener
 	stages []*Stage
+	more   func() bool // nil to read to the end
 }
 
 // Opener starts a scan whose batches aim for the given limits.
@@ -74,6 +75,15 @@ func (s Stream) Counted(rows *atomic.Int64) Stream {
 		rows.Add(int64(b.Len))
 		return t.Emit(b)
 	}})
+}
+
+// While is s, except that no further chunk is started once more reports false.
+func (s Stream) While(more func() bool) Stream {
+	segments := slices.Clone(s.segments)
+	for i := range segments {
+		segments[i].more = more
+	}
+	return Stream{segments}
 }
 
 // Inlet is a stream with no source, on which to build an outlet.

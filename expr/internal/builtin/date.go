@@ -68,11 +68,11 @@ func dateFuncs() []fn.Func {
 }
 
 func now(c *fn.Call) (*fn.Expr, error) {
-	return fn.ConstantOf(table.TimestampTZ, c.Now.UnixMicro()), nil
+	return fn.ConstantOf(table.TimestampTZ, c.Now().UnixMicro()), nil
 }
 
 func today(c *fn.Call) (*fn.Expr, error) {
-	return fn.ConstantOf(table.Date, cast.DayOf(cast.ToLocal(c.Now.UnixMicro()))), nil
+	return fn.ConstantOf(table.Date, cast.DayOf(cast.ToLocal(c.Now().UnixMicro()))), nil
 }
 
 func formatMoment(c *fn.Call) (*fn.Expr, error) {
