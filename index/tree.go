@@ -90,6 +90,26 @@ func meeting(children []Box, box *Box) (set uint) {
 	return set
 }
 
+// VisitWhere calls visit, in the tree's own order, for each box that meets
+// accepts. Meets must also accept every box around one that it accepts.
+func (t *Tree) VisitWhere(meets func(Box) bool, visit func(id int32)) {
+	if t.Len() > 0 {
+		t.visitWhere(len(t.levels)-1, 0, meets, visit)
+	}
+}
+
+func (t *Tree) visitWhere(level, node int, meets func(Box) bool, visit func(id int32)) {
+	for i, box := range t.children(level, node) {
+		switch child := node*fanout + i; {
+		case !meets(box):
+		case level == 1:
+			visit(t.ids[child])
+		default:
+			t.visitWhere(level-1, child, meets, visit)
+		}
+	}
+}
+
 func bit(set bool) uint {
 	if set {
 		return 1
