@@ -25,6 +25,7 @@ func All() []step.Definition {
 		centroidStep,
 		cleanCoverageStep,
 		clipStep,
+		combineLinesStep,
 		densifyStep,
 		detectChangesStep,
 		dissolveStep,
@@ -35,6 +36,7 @@ func All() []step.Definition {
 		filterStep,
 		intersectOverlayStep,
 		limitStep,
+		lineOverlayStep,
 		makeGridStep,
 		makePointsStep,
 		mergeStep,
@@ -45,6 +47,7 @@ func All() []step.Definition {
 		snapshotStep,
 		sortStep,
 		spatialJoinStep,
+		splitLinesStep,
 		subdivideStep,
 	}
 }

@@ -1,0 +1,8 @@
+// Package lines cuts lines where they meet, joins them, and finds what they enclose.
+//
+// A [Cutter] cuts one geometry at a time into [Piece]s: where the features of an
+// [Index] meet it, where those of an [Overlay] run along it, or where the other
+// lines of its [Network] do. Those three are read-only and may be shared. Pieces
+// keep the line's own vertices, share their ends exactly, and add up to the line.
+// [Combine] joins lines end to end, and [Polygonize] makes faces of them.
+package lines

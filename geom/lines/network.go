@@ -1,0 +1,139 @@
+package lines
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/work"
+)
+
+// Network is a list of geometries whose lines cut each other.
+type Network struct {
+	shapes []geom.WKB
+	first  []int32 // for each shape, its first line in cuts
+	cuts   [][]cut
+}
+
+// NewNetwork finds where each line of shapes, which it keeps, is cut by the others
+// under the rules of [Cutter.Split]. However many lines meet at a point, all get
+// the same coordinates for it. Polygons, points and collections cut nothing.
+func NewNetwork(w *work.Worker, shapes []geom.WKB, tolerance float64) (*Network, error) {
+	paths, err := pathsOf(w, shapes, isLinear)
+	if err != nil {
+		return nil, err
+	}
+	n := &Network{shapes: shapes, first: make([]int32, len(shapes))}
+	for id, p := range slices.Backward(paths) {
+		n.first[p.feature] = int32(id)
+	}
+	least := cmp.Or(tolerance, DefaultTolerance)
+	n.cuts, err = cutAll(w, paths, func(s *splitter, x *Index, id int32, same *twins) []cut {
+		candidates := s.find(paths[id].points, x, id, tolerance)
+		same.note(candidates, min(s.rounding, least))
+		return s.thin(candidates, least)
+	})
+	return n, err
+}
+
+// Node cuts the geometry at a place in the list of n.
+func (c *Cutter) Node(n *Network, feature int) []Piece {
+	cuts := n.cuts[n.first[feature]:]
+	return c.cut(n.shapes[feature], func(line *geom.Path) {
+		c.addPieces(line, cuts[0])
+		cuts = cuts[1:]
+	})
+}
+
+// cutAll indexes paths, and has find give the cuts of each, on every core. Cuts at
+// points that find notes as twins are then moved to one of them.
+func cutAll(w *work.Worker, paths []path, find func(s *splitter, x *Index, id int32, same *twins) []cut) ([][]cut, error) {
+	x, err := indexPaths(w, paths)
+	if err != nil {
+		return nil, err
+	}
+	var splitters work.Local[splitter]
+	order, all := x.mapOrder(), make([][]cut, len(paths))
+	span := min(256, len(order)/64+1)
+	noted := make([]twins, (len(order)+span-1)/span)
+	err = w.ForSpans(len(order), span, func(w *work.Worker, from, to int) error {
+		s := splitters.Get(w)
+		var room []cut
+		for _, id := range order[from:to] {
+			cuts := find(s, x, id, &noted[from/span])
+			if len(cuts) > cap(room)-len(room) {
+				room = make([]cut, 0, max(len(cuts), span))
+			}
+			room = append(room, cuts...)
+			all[id], room = slices.Clip(room), room[len(room):]
+		}
+		return nil
+	})
+	var same twins
+	for _, some := range noted {
+		for from, to := range some {
+			same.join(from, to)
+		}
+	}
+	same.apply(all)
+	return all, err
+}
+
+// spot is a point at which a line is cut.
+type spot struct {
+	geom.Point
+	exact bool
+}
+
+// twins are sets of points that differ only by rounding, as where three lines
+// cross at one place and each pair computes it. Each point leads to a better one,
+// and the best of a set, a vertex if it has one, leads nowhere.
+type twins map[spot]spot
+
+// note joins those neighbours among sorted cuts that are within rounding.
+func (t *twins) note(cuts []cut, rounding float64) {
+	for i := 1; i < len(cuts); i++ {
+		a, b := spot{cuts[i-1].At, cuts[i-1].exact}, spot{cuts[i].At, cuts[i].exact}
+		if a != b && isSamePoint(a.Point, b.Point, rounding) {
+			t.join(a, b)
+		}
+	}
+}
+
+func (t *twins) join(a, b spot) {
+	if a, b = t.best(a), t.best(b); a == b {
+		return
+	}
+	if *t == nil {
+		*t = twins{}
+	}
+	if a.exact && !b.exact || a.exact == b.exact && a.Before(b.Point) {
+		a, b = b, a
+	}
+	(*t)[a] = b
+}
+
+func (t *twins) best(s spot) spot {
+	best := s
+	for next, leads := (*t)[best]; leads; next, leads = (*t)[best] {
+		best = next
+	}
+	for s != best {
+		s, (*t)[s] = (*t)[s], best
+	}
+	return best
+}
+
+// apply moves each computed cut to the best of its twins.
+func (t *twins) apply(all [][]cut) {
+	if len(*t) == 0 {
+		return
+	}
+	for _, cuts := range all {
+		for i := range cuts {
+			if c := &cuts[i]; !c.exact && c.Share > 0 {
+				c.At = t.best(spot{Point: c.At}).Point
+			}
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package lines
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/gander-geo/gander/geom"
+)
+
+// Split cuts g where the features of cutters cross or touch it, and at both ends
+// of a stretch that it shares with one of their lines or rings. With a tolerance
+// above 0, an end of theirs within it cuts too, at the closest point. A cut within
+// the tolerance, or else [DefaultTolerance], of the candidate before it or of the
+// line's ends is skipped.
+func (c *Cutter) Split(g geom.WKB, cutters *Index, tolerance float64) []Piece {
+	return c.cut(g, func(line *geom.Path) {
+		candidates := c.splitter.find(line.XY, cutters, noPath, tolerance)
+		c.addPieces(line, c.splitter.thin(candidates, cmp.Or(tolerance, DefaultTolerance)))
+	})
+}
+
+// splitter finds where one line meets others.
+type splitter struct {
+	search
+	ruler
+	candidates []cut
+	contacts   []contact
+	shared     []sharedStretch
+	sharers    []run // the segments that shared came from
+	ends       []nearEnd
+}
+
+// contact is the one point that the line has in common with a segment.
+type contact struct {
+	cut
+	other run
+}
+
+// sharedStretch is a part of the line that a path runs exactly along.
+type sharedStretch struct {
+	path     int32
+	from, to geom.Position
+}
+
+// nearEnd is the point of a segment of the line that is closest to an end of a path.
+type nearEnd struct {
+	cut
+	end      int // twice the path, and one more for its last vertex
+	distance float64
+}
+
+// find lists, in order, all the places where line is to be cut. If there are any,
+// the ruler is left measuring line.
+func (s *splitter) find(line []geom.Point, cutters *Index, skip int32, tolerance float64) []cut {
+	if s.visit == nil {
+		s.visit = s.meet
+	}
+	s.Index, s.skip, s.margin = cutters, skip, tolerance
+	s.candidates, s.contacts, s.shared, s.sharers, s.ends = s.candidates[:0], s.contacts[:0], s.shared[:0], s.sharers[:0], s.ends[:0]
+	s.along(line)
+	if len(s.contacts)+len(s.shared)+len(s.ends) == 0 {
+		return nil
+	}
+	s.ruler.load(line)
+	s.addSharedEnds()
+	s.addNearEnds()
+	for i := range s.contacts {
+		if c := &s.contacts[i]; !s.isInsideShared(c) {
+			s.add(line, c.cut)
+		}
+	}
+	sortCuts(s.candidates)
+	return s.candidates
+}
+
+func (s *splitter) meet(own, other *edge) {
+	if s.margin > 0 {
+		s.measureEnds(own, other)
+	}
+	if other.A == other.B && len(s.paths[other.path].points) > 2 {
+		return // a repeated vertex, which the segments beside it stand for
+	}
+	switch own.Meet(other.Segment) {
+	case geom.Apart:
+	case geom.Cross:
+		s.contacts = append(s.contacts, contact{cut{own.place(own.Crossing(other.Segment)), false}, other.run})
+	case geom.Touch:
+		s.contacts = append(s.contacts, contact{cut{own.place(own.TouchPoint(other.Segment)), true}, other.run})
+	case geom.Overlap:
+		shared := own.SharedStretch(other.Segment)
+		if own.B.Before(own.A) {
+			shared.A, shared.B = shared.B, shared.A
+		}
+		s.shared = append(s.shared, sharedStretch{other.path, own.place(shared.A), own.place(shared.B)})
+		s.sharers = append(s.sharers, other.run)
+	}
+}
+
+// place is the position of p, which lies on e.
+func (e *edge) place(p geom.Point) geom.Position { return e.PositionOf(e.vertex, p) }
+
+func (s *splitter) measureEnds(own, other *edge) {
+	last := int32(len(s.paths[other.path].points) - 2)
+	for which, end := range [...]geom.Point{other.A, other.B} {
+		if last < 0 || other.vertex != int32(which)*last {
+			continue
+		}
+		near := nearEnd{cut{exact: true}, 2*int(other.path) + which, 0}
+		if !own.Covers(end) {
+			near.exact, near.distance = false, own.DistanceToPoint(end)
+			end, _ = own.Closest(end)
+		}
+		if near.distance <= s.margin {
+			near.Position = own.place(end)
+			s.ends = append(s.ends, near)
+		}
+	}
+}
+
+// add adds a candidate, and with it any vertex that it misses only by rounding.
+func (s *splitter) add(line []geom.Point, c cut) {
+	if n := len(s.candidates); n > 0 && s.candidates[n-1] == c {
+		return
+	}
+	s.candidates = append(s.candidates, c)
+	for vertex := c.Vertex; c.Share > 0 && !c.exact && vertex <= c.Vertex+1; vertex++ {
+		if isSamePoint(c.At, line[vertex], s.rounding) {
+			s.candidates = append(s.candidates, cut{geom.Position{Vertex: vertex, At: line[vertex]}, true})
+		}
+	}
+}
+
+// addNearEnds adds the first closest point to each end, wherever the line passes it.
+func (s *splitter) addNearEnds() {
+	slices.SortFunc(s.ends, func(a, b nearEnd) int {
+		return cmp.Or(a.end-b.end, cmp.Compare(a.distance, b.distance), a.Compare(b.Position))
+	})
+	var closest *nearEnd
+	for i := range s.ends {
+		near := &s.ends[i]
+		if closest == nil || closest.end != near.end {
+			closest = near
+		}
+		if isSamePoint(near.At, closest.At, s.rounding) {
+			s.candidates = append(s.candidates, near.cut)
+		}
+	}
+}
+
+// addSharedEnds joins up the stretches of each path, and adds their ends.
+func (s *splitter) addSharedEnds() {
+	if len(s.shared) == 0 {
+		return
+	}
+	slices.SortFunc(s.sharers, run.compare)
+	slices.SortFunc(s.shared, func(a, b sharedStretch) int { return cmp.Or(int(a.path-b.path), a.from.Compare(b.from)) })
+	joined := s.shared[:1]
+	for _, next := range s.shared[1:] {
+		if last := &joined[len(joined)-1]; next.path != last.path || s.measure(next.from) > s.measure(last.to) {
+			joined = append(joined, next)
+		} else if next.to.Compare(last.to) > 0 {
+			last.to = next.to
+		}
+	}
+	s.shared = joined
+	for _, stretch := range joined {
+		s.candidates = append(s.candidates, cut{stretch.from, true}, cut{stretch.to, true})
+	}
+}
+
+func (r run) compare(o run) int { return cmp.Or(int(r.path-o.path), int(r.vertex-o.vertex)) }
+
+// isInsideShared reports whether a contact comes only of a path running along the line.
+func (s *splitter) isInsideShared(c *contact) bool {
+	if _, shares := slices.BinarySearchFunc(s.sharers, c.other, run.compare); !shares {
+		return false
+	}
+	i, _ := slices.BinarySearchFunc(s.shared, c, func(stretch sharedStretch, c *contact) int {
+		return cmp.Or(int(stretch.path-c.other.path), stretch.to.Compare(c.Position))
+	})
+	return i < len(s.shared) && s.shared[i].path == c.other.path && s.shared[i].from.Compare(c.Position) <= 0
+}
