@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"slices"
+
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom/lines"
 	"github.com/gander-geo/gander/internal/shapes"
@@ -30,39 +32,46 @@ type CombineLines struct {
 func (s *CombineLines) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
 	geometry := p.Geometry(in)
 	out, grouping := s.plan(p, in)
-	return out, step.Global(in, func(r step.Run, all *step.Batch) (*step.Batch, error) {
-		if all.Len == 0 {
-			return &step.Batch{}, nil
+	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
+		all, err := r.Collect(rows, in)
+		if err != nil || all.Len == 0 {
+			return r.Rows(), err
 		}
-		w, grouper := r.Worker(), table.NewGrouper()
-		keys, err := grouping.keysOf(w, all)
+		chains, columns, err := s.combine(r.Worker(), grouping, all, geometry)
 		if err != nil {
-			return nil, err
+			return rows, step.At(err, all)
 		}
-		groups, _ := grouper.Assign(grouper.Keys(all.Len, keys.Columns...))
-		chains, err := lines.Combine(w, shapes.List(geometry.Of(all)), groups, s.PreserveDirection)
-		if err != nil {
-			return nil, err
-		}
-		members := make([]int32, chains.Len()) // any row of a chain has its keys
-		for i := len(chains.Of) - 1; i >= 0; i-- {
-			members[chains.Of[i]] = chains.Features[i]
-		}
-		keys, sums := keys.Take(members), grouping.aggregates.start()
-		if err := sums.addRepeating(w, all, chains.Features, chains.Of); err != nil {
-			return nil, err
-		}
-		columns, err := sums.result(w, keys)
-		if err != nil {
-			return nil, err
-		}
-		joined := table.NewColumn(table.Geometry.Type(), chains.Len()).Reserve(len(geometry.Of(all).Data))
-		for chain := range chains.Len() {
-			joined.Data = chains.Append(joined.Data, chain)
-			joined.EndGeometry()
-		}
-		return keys.Append(columns...).Append(joined), nil
-	})
+		size := len(geometry.Of(all).Data) / chains.Len()
+		return step.Generate(chains.Len(), func(from, to int) *step.Batch {
+			joined := table.NewColumn(table.Geometry.Type(), to-from).Reserve(size * (to - from))
+			for chain := from; chain < to; chain++ {
+				joined.Data = chains.Append(joined.Data, chain)
+				joined.EndGeometry()
+			}
+			return columns.Slice(from, to).Append(joined)
+		}), nil
+	}
+}
+
+// combine gives the chains, and a row of keys and aggregates for each.
+func (s *CombineLines) combine(w *step.Worker, g grouping, all *step.Batch, geometry step.Column) (*lines.Chains, *step.Batch, error) {
+	keys, err := g.keysOf(w, all)
+	if err != nil {
+		return nil, nil, err
+	}
+	grouper := table.NewGrouper()
+	groups, _ := grouper.Assign(grouper.Keys(all.Len, keys.Columns...))
+	chains := lines.Combine(shapes.List(geometry.Of(all)), groups, s.PreserveDirection)
+	founders := make([]int32, chains.Len())
+	for i, chain := range slices.Backward(chains.Of) {
+		founders[chain] = chains.Features[i]
+	}
+	keys, sums := keys.Take(founders), g.aggregates.start()
+	if err := sums.addRepeating(w, all, chains.Features, chains.Of); err != nil {
+		return nil, nil, err
+	}
+	columns, err := sums.result(w, keys)
+	return chains, keys.Append(columns...), err
 }
 
 // addRepeating is add for rows that may repeat. A row's inputs are evaluated only

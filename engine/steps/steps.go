@@ -41,6 +41,7 @@ func All() []step.Definition {
 		makePointsStep,
 		mergeStep,
 		nearestNeighborStep,
+		polygonizeStep,
 		removeDuplicatesStep,
 		simplifyStep,
 		snapToGridStep,

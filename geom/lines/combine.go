@@ -1,11 +1,9 @@
 package lines
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/work"
 )
 
 // Chains are lines joined end to end, in the order of their first parts. After
@@ -36,9 +34,9 @@ const noEnd = -1
 // Combine joins the lines of shapes wherever exactly two ends of one group have the
 // same x and y. If directed, only an end joins a start. A chain runs the way of its
 // first part, and a closed one starts where that does.
-func Combine(w *work.Worker, shapes []geom.WKB, groups []int32, directed bool) (*Chains, error) {
+func Combine(shapes []geom.WKB, groups []int32, directed bool) *Chains {
 	c := &Chains{shapes: shapes, parts: make([]linePart, 0, len(shapes))}
-	junctions := make([]junction, 0, 2*len(shapes))
+	ends := make([]junction, 0, 2*len(shapes))
 	var shape geom.Shape
 	for feature, g := range shapes {
 		if !isLinear(shape.Load(g)) || shape.Dimension() < 0 {
@@ -49,52 +47,36 @@ func Combine(w *work.Worker, shapes []geom.WKB, groups []int32, directed bool) (
 			for _, line := range shape.Parts[i].Paths {
 				c.parts = append(c.parts, linePart{line.Ordinates, int32(feature), shape.Layout})
 				start, end := line.Ends()
-				junctions = append(junctions, junctionAt(start.At, groups[feature]), junctionAt(end.At, groups[feature]))
+				ends = append(ends, junction{start.At, groups[feature]}, junction{end.At, groups[feature]})
 			}
 		}
 	}
-	mates, err := mate(w, junctions, directed)
-	if err != nil {
-		return nil, err
-	}
-	c.listMembers(c.follow(mates))
-	return c, nil
+	c.listMembers(c.follow(mate(ends, directed)))
+	return c
 }
 
-// junction is where the ends of a group's lines meet. Its bits compare and hash
-// faster than numbers would.
-type junction struct{ x, y, group uint64 }
-
-func junctionAt(p geom.Point, group int32) junction {
-	return junction{math.Float64bits(p.X + 0), math.Float64bits(p.Y + 0), uint64(group)} // adding 0 turns -0 into 0
-}
-
-// mate gives each end the one that it joins. Each core takes a share of the junctions.
-func mate(w *work.Worker, junctions []junction, directed bool) ([]int32, error) {
+// mate gives each end the one that it joins.
+func mate(ends []junction, directed bool) []int32 {
 	const crowded = -1
-	mates, shares := make([]int32, len(junctions)), w.Threads()
-	return mates, w.ForEach(shares, func(_ *work.Worker, share int) error {
-		firsts := make(map[junction]int32, len(junctions)/shares/2)
-		for i, at := range junctions {
-			if int((at.x^at.y>>7)*0x9E3779B97F4A7C15>>32*uint64(shares)>>32) != share {
-				continue
-			}
-			end := int32(i)
-			mates[end] = noEnd
-			switch first, seen := firsts[at]; {
-			case !seen:
-				firsts[at] = end
-			case first == crowded:
-			case mates[first] != noEnd:
-				mates[mates[first]], mates[first], firsts[at] = noEnd, noEnd, crowded
-			case directed && first%2 == end%2:
-				firsts[at] = crowded
-			default:
-				mates[first], mates[end] = end, first
-			}
+	mates, known := slices.Repeat([]int32{noEnd}, len(ends)), newJunctions(len(ends))
+	var firsts []int32 // the first end at each junction
+	for end := range int32(len(ends)) {
+		n, isNew := known.number(ends[end])
+		if isNew {
+			firsts = append(firsts, end)
+			continue
 		}
-		return nil
-	})
+		switch first := firsts[n]; {
+		case first == crowded:
+		case mates[first] != noEnd:
+			mates[mates[first]], mates[first], firsts[n] = noEnd, noEnd, crowded
+		case directed && first%2 == end%2:
+			firsts[n] = crowded
+		default:
+			mates[first], mates[end] = end, first
+		}
+	}
+	return mates
 }
 
 // follow lays out the chains, and gives the chain of each part.

@@ -28,7 +28,11 @@ func NewNetwork(w *work.Worker, shapes []geom.WKB, tolerance float64) (*Network,
 		n.first[p.feature] = int32(id)
 	}
 	least := cmp.Or(tolerance, DefaultTolerance)
-	n.cuts, err = cutAll(w, paths, func(s *splitter, x *Index, id int32, same *twins) []cut {
+	x, err := indexPaths(w, paths)
+	if err != nil {
+		return nil, err
+	}
+	n.cuts, err = cutAll(w, x, func(s *splitter, id int32, same *twins) []cut {
 		candidates := s.find(paths[id].points, x, id, tolerance)
 		same.note(candidates, min(s.rounding, least))
 		return s.thin(candidates, least)
@@ -45,22 +49,18 @@ func (c *Cutter) Node(n *Network, feature int) []Piece {
 	})
 }
 
-// cutAll indexes paths, and has find give the cuts of each, on every core. Cuts at
-// points that find notes as twins are then moved to one of them.
-func cutAll(w *work.Worker, paths []path, find func(s *splitter, x *Index, id int32, same *twins) []cut) ([][]cut, error) {
-	x, err := indexPaths(w, paths)
-	if err != nil {
-		return nil, err
-	}
-	var splitters work.Local[splitter]
-	order, all := x.mapOrder(), make([][]cut, len(paths))
+// cutAll has find give the cuts of each path, on every core and with scratch memory
+// of its own. Cuts at points that find notes as twins are then moved to one of them.
+func cutAll[S any](w *work.Worker, x *Index, find func(scratch *S, id int32, same *twins) []cut) ([][]cut, error) {
+	var scratch work.Local[S]
+	order, all := x.mapOrder(), make([][]cut, len(x.paths))
 	span := min(256, len(order)/64+1)
 	noted := make([]twins, (len(order)+span-1)/span)
-	err = w.ForSpans(len(order), span, func(w *work.Worker, from, to int) error {
-		s := splitters.Get(w)
+	err := w.ForSpans(len(order), span, func(w *work.Worker, from, to int) error {
+		s := scratch.Get(w)
 		var room []cut
 		for _, id := range order[from:to] {
-			cuts := find(s, x, id, &noted[from/span])
+			cuts := find(s, id, &noted[from/span])
 			if len(cuts) > cap(room)-len(room) {
 				room = make([]cut, 0, max(len(cuts), span))
 			}
@@ -93,7 +93,7 @@ type twins map[spot]spot
 // note joins those neighbours among sorted cuts that are within rounding.
 func (t *twins) note(cuts []cut, rounding float64) {
 	for i := 1; i < len(cuts); i++ {
-		a, b := spot{cuts[i-1].At, cuts[i-1].exact}, spot{cuts[i].At, cuts[i].exact}
+		a, b := spot{cuts[i-1].At, cuts[i-1].firmness() > 0}, spot{cuts[i].At, cuts[i].firmness() > 0}
 		if a != b && isSamePoint(a.Point, b.Point, rounding) {
 			t.join(a, b)
 		}
@@ -131,7 +131,7 @@ func (t *twins) apply(all [][]cut) {
 	}
 	for _, cuts := range all {
 		for i := range cuts {
-			if c := &cuts[i]; !c.exact && c.Share > 0 {
+			if c := &cuts[i]; c.firmness() == 0 {
 				c.At = t.best(spot{Point: c.At}).Point
 			}
 		}

@@ -66,7 +66,7 @@ func (s *splitter) find(line []geom.Point, cutters *Index, skip int32, tolerance
 	s.addNearEnds()
 	for i := range s.contacts {
 		if c := &s.contacts[i]; !s.isInsideShared(c) {
-			s.add(line, c.cut)
+			s.candidates = append(s.candidates, c.cut)
 		}
 	}
 	sortCuts(s.candidates)
@@ -83,7 +83,8 @@ func (s *splitter) meet(own, other *edge) {
 	switch own.Meet(other.Segment) {
 	case geom.Apart:
 	case geom.Cross:
-		s.contacts = append(s.contacts, contact{cut{own.place(own.Crossing(other.Segment)), false}, other.run})
+		at := crossing(own.Segment, other.Segment)
+		s.contacts = append(s.contacts, contact{cut{own.place(at.Point), at.exact}, other.run})
 	case geom.Touch:
 		s.contacts = append(s.contacts, contact{cut{own.place(own.TouchPoint(other.Segment)), true}, other.run})
 	case geom.Overlap:
@@ -94,6 +95,19 @@ func (s *splitter) meet(own, other *edge) {
 		s.shared = append(s.shared, sharedStretch{other.path, own.place(shared.A), own.place(shared.B)})
 		s.sharers = append(s.sharers, other.run)
 	}
+}
+
+// crossing is where two segments cross, whichever comes first: at an end of
+// either, if it misses that only by rounding.
+func crossing(a, b geom.Segment) spot {
+	at := a.Crossing(b)
+	best, rounding := spot{Point: at}, min(roundingIn(boxOf(a)), roundingIn(boxOf(b)))
+	for _, end := range [...]geom.Point{a.A, a.B, b.A, b.B} {
+		if isSamePoint(at, end, rounding) && (!best.exact || end.Before(best.Point)) {
+			best = spot{end, true}
+		}
+	}
+	return best
 }
 
 // place is the position of p, which lies on e.
@@ -113,19 +127,6 @@ func (s *splitter) measureEnds(own, other *edge) {
 		if near.distance <= s.margin {
 			near.Position = own.place(end)
 			s.ends = append(s.ends, near)
-		}
-	}
-}
-
-// add adds a candidate, and with it any vertex that it misses only by rounding.
-func (s *splitter) add(line []geom.Point, c cut) {
-	if n := len(s.candidates); n > 0 && s.candidates[n-1] == c {
-		return
-	}
-	s.candidates = append(s.candidates, c)
-	for vertex := c.Vertex; c.Share > 0 && !c.exact && vertex <= c.Vertex+1; vertex++ {
-		if isSamePoint(c.At, line[vertex], s.rounding) {
-			s.candidates = append(s.candidates, cut{geom.Position{Vertex: vertex, At: line[vertex]}, true})
 		}
 	}
 }

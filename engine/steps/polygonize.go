@@ -1,0 +1,34 @@
+package steps
+
+import (
+	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/geom/lines"
+	"github.com/gander-geo/gander/internal/shapes"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+var polygonizeStep = step.Define[Polygonize](step.Doc{
+	Name:    "polygonize",
+	Group:   groupLines,
+	Summary: "Replace the rows by the areas that their lines enclose.",
+	Details: "All lines and polygon rings are cut where they meet, and each enclosed face becomes a POLYGON row with no columns, Z or M. " +
+		"A ring inside a face is both a hole in it and a face of its own. Points, loose ends and repeated stretches add nothing, " +
+		"and a gap is never closed, however small.\n\n" +
+		"Rows are ordered by least x, least y, greatest x and greatest y, and then by their centroids.",
+	AlsoKnownAs: []string{"Polygonize", "Feature To Polygon", "AreaBuilder"},
+})
+
+// Polygonize is the `polygonize` step.
+type Polygonize struct{}
+
+// Plan implements [step.Step].
+func (*Polygonize) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+	geometry := p.Geometry(in)
+	return step.Schema{}.Append(table.GeometryField()), step.Global(in, func(r step.Run, all *step.Batch) (*step.Batch, error) {
+		if all.Len == 0 {
+			return &step.Batch{}, nil
+		}
+		faces, err := lines.Polygonize(r.Worker(), shapes.List(geometry.Of(all)))
+		return table.NewBatch(len(faces), shapes.FromList(faces)), err
+	})
+}
