@@ -6,6 +6,7 @@ import (
 	"github.com/gander-geo/gander/io/gpkg"
 	"github.com/gander-geo/gander/io/json"
 	"github.com/gander-geo/gander/io/parquet"
+	"github.com/gander-geo/gander/io/pmtiles"
 )
 
 // builtinFormats are those that need no library beyond GEOS, PROJ and SQLite.
@@ -16,5 +17,6 @@ func builtinFormats() []format.Format {
 		json.GeoJSON(),
 		json.Records(),
 		parquet.Format(),
+		pmtiles.Format(),
 	}
 }
