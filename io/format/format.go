@@ -30,6 +30,9 @@ type Format struct {
 
 	// Create starts an output; nil if the format cannot be written.
 	Create func(w *work.Worker, t Target) (Sink, error)
+	// Sidecars are the suffixes, in lower case, of files that belong to one of this
+	// format with the same stem. Those of an output that is replaced are removed.
+	Sidecars []string
 	// Layered is set if one output holds several layers.
 	Layered bool
 	// DefaultCRS, if set, is a layer's CRS when it names none.

@@ -76,7 +76,7 @@ func (o *Output) Commit(w *work.Worker, approve func() error) error {
 	if err := errors.Join(approve(), w.Context().Err()); err != nil {
 		return err
 	}
-	return swap(o.stage, o.home)
+	return swap(o.stage, o.home, o.layout.Format.Sidecars)
 }
 
 // Close removes whatever was not committed.
