@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/io/gdal"
 )
 
 // version is set by the linker in a release.
@@ -66,4 +67,8 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-func newEngine() *engine.Engine { return engine.New(engine.Builtins()) }
+func newEngine() *engine.Engine {
+	registry := engine.Builtins()
+	registry.Formats = append(registry.Formats, gdal.Formats()...)
+	return engine.New(registry)
+}

@@ -1,0 +1,203 @@
+package gdal
+
+/*
+#include <stdlib.h>
+#include <gdal.h>
+#include <cpl_conv.h>
+#include <ogr_api.h>
+#include <ogr_recordbatch.h>
+#include <ogr_srs_api.h>
+
+static int gander_schema(struct ArrowArrayStream *s, struct ArrowSchema *out) { return s->get_schema(s, out); }
+static int gander_next(struct ArrowArrayStream *s, struct ArrowArray *out) { return s->get_next(s, out); }
+static void gander_release(struct ArrowArrayStream *s) { if (s->release) s->release(s); }
+*/
+import "C"
+
+import (
+	"errors"
+	"fmt"
+	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/cdata"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/internal/arrowconv"
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/table"
+)
+
+var errUnreadable = errors.New("its features cannot be read")
+
+// dataset is an open file and one of its layers, for one goroutine at a time.
+// Its methods run inside [reporter.call].
+type dataset struct {
+	handle C.GDALDatasetH
+	layer  C.OGRLayerH
+	stream *C.struct_ArrowArrayStream // nil unless a read is under way
+	schema *arrow.Schema              // of the stream
+}
+
+func (d *dataset) open(c *arena, path string, drivers, options []string) error {
+	// The @ keeps other drivers from warning of an option that they lack.
+	options = append([]string{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", "@USE_SCHEMA_IMPORT=NO"}, options...)
+	d.handle = C.GDALOpenEx(c.text(path), C.GDAL_OF_VECTOR|C.GDAL_OF_READONLY|C.GDAL_OF_INTERNAL, c.list(drivers...), c.list(options...), nil)
+	if d.handle == nil {
+		return diag.Errorf("it is damaged, or not in a vector format that gander reads")
+	}
+	return nil
+}
+
+func (d *dataset) close() {
+	d.endStream()
+	if d.handle != nil {
+		C.GDALClose(d.handle)
+		d.handle = nil
+	}
+}
+
+func (d *dataset) driver() string {
+	return C.GoString(C.GDALGetDriverShortName(C.GDALGetDatasetDriver(d.handle)))
+}
+
+func (d *dataset) layerNames() []string {
+	names := make([]string, C.GDALDatasetGetLayerCount(d.handle))
+	for i := range names {
+		names[i] = C.GoString(C.OGR_L_GetName(C.GDALDatasetGetLayer(d.handle, C.int(i))))
+	}
+	return names
+}
+
+func (d *dataset) useLayer(c *arena, i int) error {
+	if d.layer = C.GDALDatasetGetLayer(d.handle, C.int(i)); d.layer == nil {
+		return errUnreadable
+	}
+	if d.driver() == "OSM" { // which otherwise keeps the other layers' features in memory
+		C.GDALDatasetExecuteSQL(d.handle, c.text("SET interest_layers="+C.GoString(C.OGR_L_GetName(d.layer))), nil, nil)
+	}
+	return nil
+}
+
+// count is the layer's number of features. Unless it may scan, it is -1 where the file does not say.
+func (d *dataset) count(c *arena, scan bool) int {
+	if !scan && C.OGR_L_TestCapability(d.layer, c.text(C.OLCFastFeatureCount)) == 0 {
+		return -1
+	}
+	return int(C.OGR_L_GetFeatureCount(d.layer, 1))
+}
+
+func (d *dataset) idName() string { return C.GoString(C.OGR_L_GetFIDColumn(d.layer)) }
+
+func (d *dataset) metadata(c *arena, domain, name string) string {
+	return C.GoString(C.GDALGetMetadataItem(C.GDALMajorObjectH(d.layer), c.text(name), c.text(domain)))
+}
+
+// crsText is the layer's CRS as WKT; "" if it has none.
+func (d *dataset) crsText(c *arena) string {
+	system := C.OGR_L_GetSpatialRef(d.layer)
+	if system == nil || C.OSRIsLocal(system) != 0 {
+		return ""
+	}
+	var text *C.char
+	C.OSRExportToWktEx(system, &text, c.list("FORMAT=WKT2_2019"))
+	defer C.VSIFree(unsafe.Pointer(text))
+	return C.GoString(text)
+}
+
+// holdsTimestamps reports whether a column of the whole stream is of date and time.
+func (d *dataset) holdsTimestamps(column int) bool {
+	definition, field := C.OGR_L_GetLayerDefn(d.layer), C.int(column-1)
+	return field >= 0 && field < C.OGR_FD_GetFieldCount(definition) &&
+		C.OGR_Fld_GetType(C.OGR_FD_GetFieldDefn(definition, field)) == C.OFTDateTime
+}
+
+// startStream reads from the first feature. The columns are the feature id, and
+// then those of the attributes and geometries that are wanted; with nil, all.
+func (d *dataset) startStream(c *arena, wanted []bool, box *geom.Box, rows int) error {
+	d.endStream()
+	definition := C.OGR_L_GetLayerDefn(d.layer)
+	ignored := func(i C.int) C.int {
+		if wanted == nil || wanted[i+1] {
+			return 0
+		}
+		return 1
+	}
+	// By position, since names may repeat.
+	attributes := C.OGR_FD_GetFieldCount(definition)
+	for i := range attributes {
+		C.OGR_Fld_SetIgnored(C.OGR_FD_GetFieldDefn(definition, i), ignored(i))
+	}
+	for i := range C.OGR_FD_GetGeomFieldCount(definition) {
+		C.OGR_GFld_SetIgnored(C.OGR_FD_GetGeomFieldDefn(definition, i), ignored(attributes+i))
+	}
+	if box != nil {
+		C.OGR_L_SetSpatialFilterRect(d.layer, C.double(box.MinX), C.double(box.MinY), C.double(box.MaxX), C.double(box.MaxY))
+	} else if C.OGR_L_GetSpatialFilter(d.layer) != nil {
+		C.OGR_L_SetSpatialFilter(d.layer, nil)
+	}
+	C.OGR_L_ResetReading(d.layer)
+
+	d.stream = (*C.struct_ArrowArrayStream)(C.calloc(1, C.sizeof_struct_ArrowArrayStream))
+	// As text, each time keeps its own offset or lack of one.
+	options := c.list("INCLUDE_FID=YES", "DATETIME_AS_STRING=YES", fmt.Sprint("MAX_FEATURES_IN_BATCH=", rows))
+	schema := c.zeroed(C.sizeof_struct_ArrowSchema)
+	if !C.OGR_L_GetArrowStream(d.layer, d.stream, options) || C.gander_schema(d.stream, (*C.struct_ArrowSchema)(schema)) != 0 {
+		return errUnreadable
+	}
+	var err error
+	d.schema, err = cdata.ImportCArrowSchema((*cdata.CArrowSchema)(schema))
+	return err
+}
+
+func (d *dataset) seek(feature int) error {
+	if C.OGR_L_SetNextByIndex(d.layer, C.GIntBig(feature)) != C.OGRERR_NONE {
+		return errUnreadable
+	}
+	return nil
+}
+
+// next copies a batch of the stream, whose columns have the given types; nil after the last.
+func (d *dataset) next(c *arena, as table.Schema) (*table.Batch, error) {
+	out := (*C.struct_ArrowArray)(c.zeroed(C.sizeof_struct_ArrowArray))
+	if C.gander_next(d.stream, out) != 0 {
+		return nil, errUnreadable
+	}
+	if out.release == nil {
+		return nil, nil
+	}
+	record, err := cdata.ImportCRecordBatchWithSchema((*cdata.CArrowArray)(unsafe.Pointer(out)), d.schema)
+	if err != nil {
+		return nil, err
+	}
+	defer record.Release()
+	columns := make([]arrow.Array, record.NumCols())
+	for i, column := range record.Columns() {
+		if columns[i] = column; column.DataType().ID() == arrow.DICTIONARY {
+			columns[i] = column.(*array.Dictionary).Indices()
+		}
+	}
+	stored := array.NewRecordBatch(d.storedSchema(), columns, record.NumRows())
+	defer stored.Release()
+	return arrowconv.CopyRecord(as, stored)
+}
+
+// storedSchema has the codes of coded columns, where the stream would give their descriptions.
+func (d *dataset) storedSchema() *arrow.Schema {
+	fields := d.schema.Fields()
+	for i, field := range fields {
+		if coded, ok := field.Type.(*arrow.DictionaryType); ok {
+			fields[i].Type = coded.IndexType
+		}
+	}
+	return arrow.NewSchema(fields, nil)
+}
+
+func (d *dataset) endStream() {
+	if d.stream != nil {
+		C.gander_release(d.stream)
+		C.free(unsafe.Pointer(d.stream))
+		d.stream = nil
+	}
+}

@@ -1,0 +1,213 @@
+package gdal
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/cast"
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/format"
+)
+
+// scan is what both ways of reading share.
+type scan struct {
+	*source
+	format.Selection
+	ctx      context.Context
+	rows     int   // in a batch
+	selected []int // the columns in the stream
+}
+
+func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanner, error) {
+	if s.layer < 0 {
+		return format.ScanBatches(nil, selection.Limits), nil
+	}
+	scan := s.newScan(w, selection)
+	if s.is(shapefileDriver) && scan.Box == nil {
+		return &rangeScan{scan: scan}, nil
+	}
+	return s.scanInTurn(scan)
+}
+
+// isIndexed reports whether the format has a spatial index, stable ids and a true count.
+func (s *source) isIndexed() bool { return s.is(shapefileDriver, flatGeobufDriver, geodatabaseDriver) }
+
+func (s *source) newScan(w *work.Worker, selection format.Selection) *scan {
+	const guessedRowSize = 1 << 10
+	rowSize := guessedRowSize
+	if s.size > 0 && s.info.Rows > 0 {
+		rowSize = max(1, int(s.size)/s.info.Rows)
+	}
+	scan := &scan{source: s, Selection: selection, ctx: w.Context(), rows: max(1, min(selection.Limits.Rows, selection.Limits.Bytes/rowSize))}
+	if !s.isIndexed() {
+		scan.Box = nil
+	}
+	for i, wanted := range selection.Columns {
+		if wanted || i == 0 {
+			scan.selected = append(scan.selected, i)
+		}
+	}
+	return scan
+}
+
+// next reads a batch that has a place for every column; nil after the last.
+func (s *scan) next(d *dataset) (b *table.Batch, err error) {
+	err = s.call(func(c *arena) error {
+		b, err = d.next(c, s.streamed.Select(s.selected))
+		return err
+	})
+	if err != nil {
+		return nil, diag.Errorf("it is cut short or damaged: %w", err)
+	}
+	if b == nil {
+		return nil, nil
+	}
+	columns := make([]*table.Column, len(s.Columns))
+	for i, at := range s.selected {
+		columns[at] = b.Columns[i]
+	}
+	return b.WithColumns(columns...), nil
+}
+
+// convert gives a streamed batch the source's types.
+func (s *scan) convert(b *table.Batch) (*table.Batch, error) {
+	for _, i := range s.selected {
+		column, field, bad := b.Columns[i], s.info.Schema.Fields[i], -1
+		place := func() string {
+			return fmt.Sprintf("column %q of the feature with id %d", field.Name, table.Values[int64](b.Columns[0])[bad])
+		}
+		switch field.Type.Kind {
+		case table.Text, table.JSON:
+			if b.Columns[i], bad = s.decode(column); bad >= 0 {
+				return nil, s.errEncoding(place())
+			}
+		case table.Timestamp, table.TimestampTZ:
+			if b.Columns[i], bad = parseTimestamps(column); bad >= 0 {
+				return nil, diag.Errorf("%s holds %.60q, which is not a time", place(), column.Text(bad))
+			}
+		case table.Geometry:
+			for row := range column.Len { // how FlatGeobuf gives a missing one
+				if len(column.Bytes(row)) == 0 {
+					column.Nulls.Add(row)
+				}
+			}
+		}
+		b.Columns[i].Type = field.Type
+	}
+	return b, nil
+}
+
+// parseTimestamps also gives the first row that it cannot read; -1 if none.
+func parseTimestamps(texts *table.Column) (*table.Column, int) {
+	values := make([]int64, texts.Len)
+	for row := range values {
+		var ok bool
+		if values[row], _, ok = cast.ParseTimestamp(texts.Text(row)); !ok && !texts.IsNull(row) {
+			return nil, row
+		}
+	}
+	return table.FromValues(table.Timestamp.Type(), values, texts.Nulls), -1
+}
+
+// turnScan reads one stream from start to end.
+type turnScan struct {
+	*scan
+	data *dataset
+	done int // rows so far
+}
+
+func (s *source) scanInTurn(scan *scan) (*turnScan, error) {
+	d, err := s.borrow()
+	if err != nil {
+		return nil, err
+	}
+	if err := s.call(func(c *arena) error { return d.startStream(c, scan.Columns, scan.Box, scan.rows) }); err != nil {
+		s.giveBack(d)
+		return nil, err
+	}
+	return &turnScan{scan: scan, data: d}, nil
+}
+
+func (s *turnScan) read() (*table.Batch, error) {
+	if err := s.ctx.Err(); err != nil {
+		return nil, err
+	}
+	b, err := s.next(s.data)
+	if b == nil {
+		if err == nil && s.is(flatGeobufDriver, geodatabaseDriver) && s.Box == nil && s.done < s.info.Rows {
+			err = diag.Errorf("it is cut short or damaged: it has %d of the %d features that it states", s.done, s.info.Rows)
+		}
+		return nil, err
+	}
+	if !s.isIndexed() && s.info.Schema.Fields[0].Hidden { // drivers make up ids in many ways
+		ids := table.Values[int64](b.Columns[0])
+		for row := range ids {
+			ids[row] = int64(s.done + row)
+		}
+	}
+	s.done += b.Len
+	return b, nil
+}
+
+func (s *turnScan) Next() (format.Chunk, error) {
+	b, err := s.read()
+	if b == nil {
+		return nil, err
+	}
+	return func(*work.Worker) (*table.Batch, error) { return s.convert(b) }, nil
+}
+
+func (s *turnScan) Close() error {
+	s.giveBack(s.data)
+	return nil
+}
+
+// rangeScan reads runs of a Shapefile's records on several workers, each from a dataset of its own.
+type rangeScan struct {
+	*scan
+	from int
+}
+
+func (s *rangeScan) Next() (format.Chunk, error) {
+	from, to := s.from, min(s.from+s.rows, s.info.Rows)
+	if s.from = to; from == to {
+		return nil, nil
+	}
+	return func(*work.Worker) (*table.Batch, error) { return s.readRange(from, to) }, nil
+}
+
+func (s *rangeScan) readRange(from, to int) (*table.Batch, error) {
+	d, err := s.borrow()
+	if err != nil {
+		return nil, err
+	}
+	defer s.giveBack(d)
+	err = s.call(func(c *arena) error {
+		if err := d.startStream(c, s.Columns, nil, to-from); err != nil {
+			return err
+		}
+		return d.seek(from)
+	})
+	var parts []*table.Batch
+	// A batch may stop short for its size, or run past the range by skipping deleted records.
+	for err == nil && from < to {
+		var b *table.Batch
+		if b, err = s.next(d); b == nil || b.Len == 0 {
+			break
+		}
+		ids := table.Values[int64](b.Columns[0])
+		inside, _ := slices.BinarySearch(ids, int64(to))
+		from = int(ids[b.Len-1]) + 1
+		b, err = s.convert(b.Slice(0, inside))
+		parts = append(parts, b)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return table.Concat(s.info.Schema, parts), nil
+}
+
+func (s *rangeScan) Close() error { return nil }

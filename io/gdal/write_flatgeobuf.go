@@ -1,0 +1,65 @@
+package gdal
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/format"
+)
+
+// metadataKey names the pipeline's metadata among the layer's.
+const metadataKey = "gander"
+
+type flatGeobufDialect struct{}
+
+func (flatGeobufDialect) admit(format.Layer) error { return nil }
+
+func (flatGeobufDialect) mixes(_, _ geom.Type) bool { return true }
+
+func isTimestamp(k table.Kind) bool { return table.Timestamp <= k && k <= table.TimestampNanos }
+
+// gdalTimestamp is what GDAL's own type holds: four digits of year, and milliseconds.
+var gdalTimestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,3}0*)?Z?$`)
+
+func (flatGeobufDialect) measure(c *table.Column, from table.Kind) (e extent, err error) {
+	for row := 0; isTimestamp(from) && !e.asText && row < c.Len; row++ {
+		e.asText = !c.IsNull(row) && !gdalTimestamp.Match(c.Bytes(row))
+	}
+	return e, nil
+}
+
+func (flatGeobufDialect) plan(s *sink) (filePlan, error) {
+	p := filePlan{
+		driver: flatGeobufDriver, path: withSuffix(s.target.Path, ".fgb"), layer: s.layer.Name,
+		plain: s.layer.Schema.Geometry() < 0, layout: s.shapes.layout, crs: s.layer.CRS, metadata: s.target.Metadata,
+		options: []string{"SPATIAL_INDEX=NO"},
+	}
+	if !s.shapes.mixed {
+		p.shape = s.shapes.first
+	}
+	if s.shapes.first != 0 && !s.shapes.hasNulls {
+		p.options = []string{"SPATIAL_INDEX=YES", "TEMPORARY_DIR=" + filepath.Dir(s.scratch.Name())}
+	}
+	for _, c := range s.columns {
+		field := fieldPlan{name: c.Name, kind: c.stored}
+		if c.asText {
+			s.warnf("column %q is written as ISO text, to keep times finer than a millisecond or outside the years 0 to 9999", c.Name)
+		} else if isTimestamp(c.Type.Kind) {
+			field.kind = table.Timestamp
+		}
+		p.fields = append(p.fields, field)
+	}
+	return p, nil
+}
+
+// complete gives the file its name. With any other suffix than .fgb, GDAL would have made a folder.
+func (flatGeobufDialect) complete(s *sink) error {
+	return os.Rename(withSuffix(s.target.Path, ".fgb"), s.target.Path)
+}
+
+func withSuffix(path, suffix string) string {
+	return filepath.Join(filepath.Dir(path), stemOf(path)+suffix)
+}
