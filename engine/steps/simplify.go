@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"errors"
+
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/coverage"
@@ -65,8 +67,16 @@ func changeCoverage(in step.Schema, geometry step.Column, change func(*step.Work
 		}
 		changed, err := change(r.Worker(), shapes.List(geometry.Of(all)))
 		if err != nil {
-			return all, err
+			return all, atPolygon(err)
 		}
 		return all.Replace(geometry.Index, shapes.FromList(changed)), nil
 	})
+}
+
+// atPolygon makes an error about one polygon of a coverage name its row.
+func atPolygon(err error) error {
+	if fault, ok := errors.AsType[*coverage.CoordinateError](err); ok {
+		return step.RowErrorf(fault.Row, "%w", err)
+	}
+	return err
 }

@@ -50,9 +50,6 @@ func MergeSlivers(w *work.Worker, shapes []geom.WKB, slivers []int32, winner Win
 	})
 }
 
-// none stands for no row, ring, edge or vertex.
-const none = -1
-
 // chooseTargets gives the row that each sliver goes to, or none.
 func chooseTargets(w *work.Worker, shapes []geom.WKB, slivers []int32, winner Winner) ([]int32, error) {
 	candidates := slices.Clone(shapes)

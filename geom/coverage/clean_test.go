@@ -1,0 +1,107 @@
+package coverage_test
+
+import (
+	"math"
+	"testing"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
+	"github.com/gander-geo/gander/geom/geos"
+)
+
+func heap(g *geomtest.Generator, count int) (shapes []geom.WKB) {
+	for range count {
+		shapes = append(shapes, g.Polygons())
+	}
+	return shapes
+}
+
+// misaligned turns and shifts each shape a little, so that no two borders are equally long.
+func misaligned(g *geomtest.Generator, shapes []geom.WKB, by float64) []geom.WKB {
+	for i, shape := range shapes {
+		box := shape.Bounds()
+		dx, dy, turn := by*(2*g.Rand.Float64()-1), by*(2*g.Rand.Float64()-1), by*g.Rand.Float64()/50
+		shapes[i] = moved(shape, func(v []float64) { v[0], v[1] = v[0]+dx-turn*(v[1]-box.MinY), v[1]+dy+turn*(v[0]-box.MinX) })
+	}
+	return shapes
+}
+
+func TestCleanAgreesWithGEOS(t *testing.T) {
+	c := newContext(t)
+	for seed := range 60 {
+		g := geomtest.NewGenerator(t, seed)
+		shapes := heap(g, 6)
+		if seed%3 > 0 {
+			shapes = winding(c, g, 3, []float64{0, 0, 0.8}[seed%3])
+		}
+		shapes = misaligned(g, shapes, 0.4)
+		snap, gap := []float64{geos.DefaultSnapDistance, 0.002}[seed%2], []float64{0, 0.3, 1, 4, 30}[seed%5]
+		got, want := cleaned(t, shapes, max(snap, 0), gap), c.ReadCollection(shapes).CoverageClean(snap, gap)
+		if row := firstDifference(c, got, want, 1e-7); row >= 0 {
+			t.Errorf("seed %d: got %.90s, want %.90s", seed, c.Read(got[row]).Normalize().WKT(), want.Member(row).Normalize().WKT())
+		}
+		if err := c.Release(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+// Coarse snapping and lattices are full of ties, so only the laws can be checked.
+func TestCleanGivesAValidCoverageOfTheSameArea(t *testing.T) {
+	c := newContext(t)
+	for seed := range 240 {
+		g := geomtest.NewGenerator(t, seed)
+		shapes, snap := heap(g, 8), []float64{0, 0.05, 0.7}[seed%3]
+		got := cleaned(t, shapes, snap, 0)
+		if !isClean(c, got) {
+			t.Fatalf("seed %d: the coverage is not valid", seed)
+		}
+		all := c.ReadCollection(shapes)
+		if area, want := c.ReadCollection(got).Area(), all.UnaryUnion().Area(); math.Abs(area-want) > max(snap, 1e-6)*all.Length() {
+			t.Fatalf("seed %d: the area is %g, want %g", seed, area, want)
+		}
+		if !isClean(c, cleaned(t, shapes, snap, 2)) {
+			t.Fatalf("seed %d: the coverage is not valid with gaps filled", seed)
+		}
+		if err := c.Release(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestCleanLeavesACleanCoverage(t *testing.T) {
+	c := newContext(t)
+	for seed := range 8 {
+		shapes := winding(c, geomtest.NewGenerator(t, seed), 5+20*(seed/7), 0)
+		if row := firstDifference(c, cleaned(t, shapes, 0, 0), c.ReadCollection(shapes), 0); row >= 0 {
+			t.Errorf("seed %d: row %d has changed", seed, row)
+		}
+	}
+}
+
+func TestCleanMeasuresGaps(t *testing.T) {
+	for _, tt := range []struct {
+		hole  string
+		width float64 // of the largest circle in it
+	}{
+		{"10 10, 13 10, 10 14, 10 10", 2},
+		{"10 10, 50 40, 47 44, 7 14, 10 10", 5},
+		{"10 10, 90 10, 90 12, 12 12, 12 90, 10 90, 10 10", 8 - 4*math.Sqrt2},
+		{"10 10, 40 10, 40 40, 10 40, 10 10", 30},
+	} {
+		shapes := parse(t, "POLYGON ((0 0, 100 0, 100 100, 0 100, 0 0), ("+tt.hole+"))")
+		for _, factor := range []float64{0.1, 0.999, 1.001, 3} {
+			if filled := cleaned(t, shapes, 0, tt.width*factor)[0].NumPoints() == 5; filled != (factor > 1) {
+				t.Errorf("the hole %s, with %g times its width: filled is %t", tt.hole, factor, filled)
+			}
+		}
+	}
+}
+
+func TestCleanInterpolatesHeights(t *testing.T) {
+	got := cleaned(t, parse(t, "POLYGON Z ((0 0 0, 10 0 10, 10 10 10, 0 10 0, 0 0 0))", "POLYGON ((8 -5, 20 -5, 20 1, 8 1, 8 -5))"), 0, 0)
+	want := geomtest.WKT(t, "POLYGON Z ((0 0 0, 0 10 0, 10 10 10, 10 1 10, 10 0 10, 8 0 8, 0 0 0))")
+	if a, b := geom.AppendCanonical(nil, got[0]), geom.AppendCanonical(nil, want); string(a) != string(b) || got[1].Layout() != geom.XY {
+		t.Errorf("got %s and %s", geomtest.Text(t, got[0]), geomtest.Text(t, got[1]))
+	}
+}

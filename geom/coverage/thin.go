@@ -1,0 +1,246 @@
+package coverage
+
+import (
+	"math"
+
+	"github.com/gander-geo/gander/geom"
+)
+
+// thinner is one worker's memory for thinning borders.
+type thinner struct {
+	*simplifier
+	// inOrder says that all earlier borders are finished.
+	inOrder bool
+
+	id         int32
+	border     *border
+	prev, next []int32 // the neighbours of each point; none once it is removed
+	corners    cornerQueue
+
+	// Of other borders, near the one at hand:
+	vertices []obstacle
+	// chord says whether one is the straight line between this one's ends.
+	chord verdict
+
+	hits, found []int32
+}
+
+// verdict says whether something is in the way.
+type verdict uint8
+
+const (
+	open verdict = iota
+	// unknown depends on an earlier border, which may not be finished.
+	unknown
+	blocked
+)
+
+type obstacle struct {
+	geom.Point
+	verdict verdict
+}
+
+// thin removes what it can from a border, smallest corner first. It changes
+// nothing, and reports false, if it must wait for an earlier border.
+func (t *thinner) thin(id int32, box geom.Box) bool {
+	b := &t.all[id]
+	if t.keepOuter && t.twin[b.place(1)] == alone {
+		return true
+	}
+	t.id, t.border = id, b
+	left, least := t.link()
+	if len(t.corners) > 0 && b.boxes == nil {
+		t.lookAround(box)
+	}
+	for len(t.corners) > 0 && left > least {
+		c := t.corners.pop()
+		if t.prev[c.at] != c.prev || t.next[c.at] != c.next {
+			continue
+		}
+		switch t.judge(c, left) {
+		case unknown:
+			return false
+		case open:
+			t.next[c.prev], t.prev[c.next], t.prev[c.at] = c.next, c.prev, none
+			t.offer(c.prev)
+			t.offer(c.next)
+			left--
+		case blocked:
+		}
+	}
+	for i, prev := range t.prev {
+		if prev == none {
+			t.removed[b.place(int32(i))] = true
+		}
+	}
+	return true
+}
+
+// link chains the border's distinct points in a circle and queues their
+// corners. It returns their number, and how many must stay.
+func (t *thinner) link() (count, least int32) {
+	points := t.border.points
+	count, least = int32(len(points)), 2
+	if points[0] == points[count-1] {
+		count, least = count-1, 3
+	}
+	t.prev, t.next, t.corners = t.prev[:0], t.next[:0], t.corners[:0]
+	for i := range count {
+		t.prev, t.next = append(t.prev, i-1), append(t.next, i+1)
+	}
+	t.prev[0], t.next[count-1] = count-1, 0
+	for i := range count {
+		t.offer(i)
+	}
+	return count, least
+}
+
+// offer queues the corner at a point, if that may go and is small enough.
+func (t *thinner) offer(i int32) {
+	points := t.border.points
+	if i == 0 && !t.border.free || int(i) == len(points)-1 {
+		return
+	}
+	a, b, c := points[t.prev[i]], points[i], points[t.next[i]]
+	if area := math.Abs(float64((c.X-a.X)*(b.Y-a.Y))-float64((b.X-a.X)*(c.Y-a.Y))) / 2; area <= t.maxArea {
+		t.corners.push(corner{area, i, t.prev[i], t.next[i]})
+	}
+}
+
+// lookAround finds what other borders have in box when this one's turn comes.
+func (t *thinner) lookAround(box geom.Box) {
+	start, end := t.border.points[0], t.border.points[len(t.border.points)-1]
+	t.vertices, t.chord = t.vertices[:0], open
+	t.hits = t.tree.Search(t.hits[:0], box)
+	for _, id := range t.hits {
+		if id == t.id {
+			continue
+		}
+		other := &t.all[id]
+		last := int32(len(other.points) - 1)
+		if a, b := other.points[0], other.points[last]; a == start && b == end || a == end && b == start {
+			t.chord = max(t.chord, t.straightness(id))
+		}
+		t.found = other.search(t.found[:0], box, 0, last+1)
+		for _, i := range t.found {
+			if p := other.points[i]; !other.free && (i == 0 || i == last) {
+				if p != start && p != end {
+					t.vertices = append(t.vertices, obstacle{p, blocked})
+				}
+			} else if v := t.presence(id, i); v != open {
+				t.vertices = append(t.vertices, obstacle{p, v})
+			}
+		}
+	}
+}
+
+// presence says whether a point of another border, and no junction, is still there.
+func (t *thinner) presence(id, i int32) verdict {
+	switch {
+	case id > t.id:
+		return blocked
+	case !t.inOrder:
+		return unknown
+	case t.removed[t.all[id].place(i)]:
+		return open
+	}
+	return blocked
+}
+
+// straightness is blocked if another border has no point left but its ends.
+func (t *thinner) straightness(id int32) verdict {
+	for i := int32(1); int(i) < len(t.all[id].points)-1; i++ {
+		switch t.presence(id, i) {
+		case blocked:
+			return open
+		case unknown:
+			return unknown
+		case open:
+		}
+	}
+	return blocked
+}
+
+// judge says whether a corner may be cut off a border that has left points.
+func (t *thinner) judge(c corner, left int32) verdict {
+	points := t.border.points
+	cut := triangle{points[c.prev], points[c.at], points[c.next]}
+	box := geom.BoundsOf(cut[:])
+	// What lies between the corner's ends has gone already.
+	if c.prev < c.next {
+		t.found = t.border.search(t.found[:0], box, 0, c.prev)
+		t.found = t.border.search(t.found, box, c.next+1, int32(len(t.prev)))
+	} else {
+		t.found = t.border.search(t.found[:0], box, c.next+1, c.prev)
+	}
+	for _, i := range t.found {
+		if t.prev[i] != none && cut.holds(points[i]) {
+			return blocked
+		}
+	}
+	if t.border.boxes != nil {
+		t.lookAround(box)
+	}
+	result := open
+	if left == 3 {
+		result = t.chord
+	}
+	for _, v := range t.vertices {
+		if v.verdict > result && box.Covers(v.Box()) && cut.holds(v.Point) {
+			result = v.verdict
+		}
+	}
+	return result
+}
+
+type triangle [3]geom.Point
+
+// holds reports whether p, which is in the triangle's box, lies in it or on
+// it without being one of its corners.
+func (t *triangle) holds(p geom.Point) bool {
+	if p == t[0] || p == t[1] || p == t[2] {
+		return false
+	}
+	a, b := geom.Orient(t[0], t[1], p), geom.Orient(t[1], t[2], p)
+	if a*b < 0 {
+		return false
+	}
+	return (a+b)*geom.Orient(t[2], t[0], p) >= 0
+}
+
+// corner is a point with the neighbours that it had when it was queued.
+type corner struct {
+	area           float64
+	at, prev, next int32
+}
+
+func (c *corner) before(o *corner) bool { return c.area < o.area || c.area == o.area && c.at < o.at }
+
+// cornerQueue is a binary heap. One from container/heap would allocate for each corner.
+type cornerQueue []corner
+
+func (q *cornerQueue) push(c corner) {
+	heap := append(*q, c) //nolint:gocritic // stored below
+	i := len(heap) - 1
+	for ; i > 0 && c.before(&heap[(i-1)/2]); i = (i - 1) / 2 {
+		heap[i] = heap[(i-1)/2]
+	}
+	heap[i], *q = c, heap
+}
+
+func (q *cornerQueue) pop() corner {
+	heap := *q
+	size := len(heap) - 1
+	top, last, i := heap[0], heap[size], 0
+	for child := 1; child < size; child = 2*i + 1 {
+		if child+1 < size && heap[child+1].before(&heap[child]) {
+			child++
+		}
+		if !heap[child].before(&last) {
+			break
+		}
+		heap[i], i = heap[child], child
+	}
+	heap[i], *q = last, heap[:size]
+	return top
+}
