@@ -105,3 +105,21 @@ func TestCleanInterpolatesHeights(t *testing.T) {
 		t.Errorf("got %s and %s", geomtest.Text(t, got[0]), geomtest.Text(t, got[1]))
 	}
 }
+
+func TestGapWidthsAgreeWithGEOS(t *testing.T) {
+	c := newContext(t)
+	for seed := range 100 {
+		gap := c.Read(geomtest.NewGenerator(t, seed).Of(geom.TypePolygon))
+		if gap.IsEmpty() {
+			continue
+		}
+		frame := c.Read(geom.AppendBox(nil, geom.WKB(gap.AppendWKB(nil)).Bounds().Grow(1)))
+		shapes := []geom.WKB{frame.Difference(gap).AppendWKB(nil)}
+		width := 2 * gap.MaximumInscribedCircle(1e-3).Length()
+		for _, margin := range []float64{-0.002, 0.005} {
+			if left := frame.Area() - c.Read(cleaned(t, shapes, 0, width+margin)[0]).Area(); (left < 1e-6) != (margin > 0) {
+				t.Errorf("seed %d: filling gaps to %g more than their width leaves %g", seed, margin, left)
+			}
+		}
+	}
+}

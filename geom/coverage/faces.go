@@ -47,13 +47,11 @@ func newMosaic(w *work.Worker, polygons []geom.WKB, layer *relate.Layer, toleran
 	})
 	m.placeIslands(islands)
 	m.right = filled(len(m.origin), none)
-	return m, w.ForSpans(len(m.faces), span, func(w *work.Worker, from, to int) error {
+	return m, w.ForSpans(len(m.faces), span, func(_ *work.Worker, from, to int) error {
 		s := surveyor{layer: layer}
 		for i := from; i < to; i++ {
 			m.faces[i].each(func(h int32) { m.right[h] = int32(i) })
-			if err := s.survey(w, m.graph, &m.faces[i], maxGapWidth); err != nil {
-				return err
-			}
+			s.survey(m.graph, &m.faces[i], maxGapWidth)
 		}
 		return nil
 	})
@@ -119,7 +117,7 @@ type surveyor struct {
 
 // survey judges a face by one point in it. Snapping has moved its edges, so
 // they would not agree on which polygons it is in.
-func (s *surveyor) survey(w *work.Worker, g *graph, f *face, maxGapWidth float64) (err error) {
+func (s *surveyor) survey(g *graph, f *face, maxGapWidth float64) {
 	s.points = g.appendPoints(s.points[:0], f.shell)
 	s.rings = append(s.rings[:0], s.points)
 	for _, hole := range f.holes {
@@ -137,10 +135,7 @@ func (s *surveyor) survey(w *work.Worker, g *graph, f *face, maxGapWidth float64
 	}
 	f.rows = s.rows[start:]
 	slices.Sort(f.rows)
-	if len(f.rows) == 0 && maxGapWidth > 0 {
-		f.narrow, err = s.gauge.isNarrow(w, s.rings, maxGapWidth)
-	}
-	return err
+	f.narrow = len(f.rows) == 0 && maxGapWidth > 0 && s.gauge.isNarrow(s.rings, maxGapWidth)
 }
 
 // interiorPoint is the point that GEOS would choose: the middle of the widest

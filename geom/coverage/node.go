@@ -24,7 +24,7 @@ func newLinework(w *work.Worker, polygons []geom.WKB, box geom.Box, tolerance fl
 	for _, g := range polygons {
 		count += g.NumPoints()
 	}
-	finest := 0x1p-49 * max(-box.MinX, -box.MinY, box.MaxX, box.MaxY, 1/maxCoordinate)
+	finest := roundingIn(box)
 	tolerance = min(max(tolerance, finest), 4*maxCoordinate)
 	l := &linework{
 		vertexSet: newVertexSet(count, max(tolerance, finest*(1<<repairRounds))),
@@ -45,6 +45,11 @@ func newLinework(w *work.Worker, polygons []geom.WKB, box geom.Box, tolerance fl
 		bent, l.tolerance = l.cut(cuts), math.Ldexp(finest, round)
 	}
 	return nil, errTangled
+}
+
+// roundingIn is a distance well above the rounding error of a coordinate in box.
+func roundingIn(box geom.Box) float64 {
+	return 0x1p-49 * max(-box.MinX, -box.MinY, box.MaxX, box.MaxY, 1/maxCoordinate)
 }
 
 // cut puts a vertex into a segment.

@@ -5,123 +5,90 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/relate"
-	"github.com/gander-geo/gander/geom/work"
 )
 
 // gauge is one worker's memory for measuring gaps.
+//
+// A circle that fits in a gap can be pushed until it touches the gap's rings.
+// So it is enough to roll one along them, and see if it is ever clear of all edges.
 type gauge struct {
-	turned  []geom.Point
-	wkb     []byte
-	gap     relate.Prepared
-	squares []square
+	wkb   []byte
+	gap   relate.Prepared
+	edges []relate.Edge // a stack of lists of those near the circle
+	// The circle rolls at a slightly greater distance than its radius, so that
+	// rounding cannot make the edge that it rolls on get in its way.
+	radius, distance float64
 }
 
-// square is a place to look for the centre of a circle.
-type square struct {
-	centre geom.Point
-	half   float64
-}
+// contact is where the circle touches a ring, and the direction of its centre.
+type contact struct{ at, inward geom.Point }
 
-// isNarrow reports whether no circle wider than width fits in a polygon.
-func (g *gauge) isNarrow(w *work.Worker, rings [][]geom.Point, width float64) (bool, error) {
-	const precision = 1e-4 // of the radius, as in GEOS
+// isNarrow reports whether no circle wider than width fits in a polygon, which
+// lies to the right of its rings. It is right to a millionth of width.
+func (g *gauge) isNarrow(rings [][]geom.Point, width float64) bool {
 	box, radius := geom.BoundsOf(rings[0]), width/2
-	if min(box.MaxX-box.MinX, box.MaxY-box.MinY) < width || math.Abs(geom.RingArea(rings[0])) < math.Pi*radius*radius || g.isThin(rings[0], width) {
-		return true, nil
+	if min(box.MaxX-box.MinX, box.MaxY-box.MinY) < width || -geom.RingArea(rings[0]) < math.Pi*radius*radius {
+		return true
 	}
+	slack := max(1e-6*radius, roundingIn(box))
+	g.radius, g.distance = radius+slack/2, radius+slack
 	g.wkb = geom.AppendPolygon(g.wkb[:0], rings...)
 	g.gap.Load(g.wkb)
-	// The points within r of the rings cover no more than this.
-	if g.gap.Area() > g.gap.Perimeter()*radius+float64(len(rings)-1)*math.Pi*radius*radius {
-		return false, nil
-	}
-	if fits, decided := g.search(radius, radius*precision); decided {
-		return !fits, nil
-	}
-	c := w.GEOS()
-	largest := c.Read(g.wkb).MaximumInscribedCircle(radius * precision).Length()
-	return largest <= radius, c.Release()
-}
-
-// isThin reports whether a short ring is under width all the way along, measured
-// square to the line between two far vertices. That settles most slivers.
-func (g *gauge) isThin(ring []geom.Point, width float64) bool {
-	const maxLength = 64 // the test is quadratic
-	if len(ring) > maxLength {
-		return false
-	}
-	a := farthest(ring, ring[0])
-	b := farthest(ring, a)
-	length := a.Distance(b)
-	cos, sin := (b.X-a.X)/length, (b.Y-a.Y)/length
-	g.turned = g.turned[:0]
-	for _, p := range ring {
-		g.turned = append(g.turned, geom.Point{X: (p.X-a.X)*cos + (p.Y-a.Y)*sin, Y: (p.Y-a.Y)*cos - (p.X-a.X)*sin})
-	}
-	// The thickness changes evenly between vertices, so it is greatest beside one.
-	for _, at := range g.turned[1:] {
-		var before, after float64
-		for i, q := range g.turned[1:] {
-			p := g.turned[i]
-			low, high := min(p.X, q.X), max(p.X, q.X)
-			if at.X < low || at.X > high || low == high {
-				continue
+	for _, ring := range rings {
+		a := ring[len(ring)-2]
+		before := unit(ring[0].Y-a.Y, a.X-ring[0].X)
+		for i, c := range ring[1:] {
+			b := ring[i]
+			inward := unit(c.Y-b.Y, b.X-c.X)
+			g.edges = g.gap.Edges(g.edges[:0], geom.Segment{A: b, B: c}.Box().Grow(2*g.distance))
+			if g.roll(contact{b, inward}, contact{c, inward}, g.edges) ||
+				geom.Orient(a, b, c) > 0 && g.roll(contact{b, before}, contact{b, inward}, g.edges) {
+				return false
 			}
-			y := (p.Y + (q.Y-p.Y)*(at.X-p.X)/(q.X-p.X)) * math.Copysign(1, q.X-p.X)
-			if at.X > low {
-				before += y
-			}
-			if at.X < high {
-				after += y
-			}
-		}
-		if !(max(math.Abs(before), math.Abs(after)) < width) {
-			return false
+			a, before = b, inward
 		}
 	}
 	return true
 }
 
-func farthest(points []geom.Point, from geom.Point) geom.Point {
-	best, most := from, 0.0
-	for _, p := range points {
-		if d := from.Distance(p); d > most {
-			best, most = p, d
-		}
-	}
-	return best
+func unit(x, y float64) geom.Point {
+	length := math.Sqrt(x*x + y*y)
+	return geom.Point{X: x / length, Y: y / length}
 }
 
-// search looks, in ever smaller squares, for a point of the gap that is farther
-// than radius from its edges. It gives up on a gap that is long and all but wide enough.
-func (g *gauge) search(radius, precision float64) (fits, decided bool) {
-	const maxSquares = 1 << 18
-	box := g.gap.Box
-	g.squares = append(g.squares[:0], square{
-		geom.Point{X: (box.MinX + box.MaxX) / 2, Y: (box.MinY + box.MaxY) / 2}, max(box.MaxX-box.MinX, box.MaxY-box.MinY) / 2,
-	})
-	for i := 0; i < len(g.squares); i++ {
-		s := g.squares[i]
-		reach := s.half * math.Sqrt2
-		clearance := radius + reach
-		g.gap.VisitEdges(s.centre.Box().Grow(clearance), func(e relate.Edge) bool {
-			clearance = min(clearance, e.DistanceToPoint(s.centre))
-			return true
-		})
-		if clearance+reach > radius && g.gap.Locate(s.centre) == geom.Outside {
-			clearance = -clearance
-		}
-		switch h := s.half / 2; {
-		case clearance > radius:
-			return true, true
-		case clearance+reach <= radius || reach < precision:
-		case len(g.squares) > maxSquares:
-			return false, false
-		default:
-			for _, d := range [...][2]float64{{-h, -h}, {h, -h}, {-h, h}, {h, h}} {
-				g.squares = append(g.squares, square{geom.Point{X: s.centre.X + d[0], Y: s.centre.Y + d[1]}, h})
+func (g *gauge) centre(c contact) geom.Point {
+	return geom.Point{X: c.at.X + g.distance*c.inward.X, Y: c.at.Y + g.distance*c.inward.Y}
+}
+
+// roll reports whether the circle fits anywhere on its way along an edge, or
+// anticlockwise around a vertex. Near has all edges that may be in its way.
+func (g *gauge) roll(from, to contact, near []relate.Edge) bool {
+	u, v := from.inward, to.inward
+	halfway := contact{geom.Point{X: (from.at.X + to.at.X) / 2, Y: (from.at.Y + to.at.Y) / 2}, u}
+	bulge := 0.0 // of the centre's path, from the straight line
+	if u != v {
+		halfway.inward = unit(u.X+v.X+v.Y-u.Y, u.Y+v.Y-v.X+u.X)
+		bulge = g.distance * (1 - u.X*halfway.inward.X - u.Y*halfway.inward.Y)
+	}
+	start, middle, end := g.centre(from), g.centre(halfway), g.centre(to)
+	reach, isClear, top := middle.Distance(start), true, len(g.edges)
+	defer func() { g.edges = g.edges[:top] }()
+	for _, e := range near {
+		d := e.DistanceToPoint(middle)
+		if d < g.radius {
+			// What is near an edge is convex, so this one is in the way throughout.
+			if e.DistanceToPoint(start)+bulge < g.radius && e.DistanceToPoint(end)+bulge < g.radius {
+				return false
 			}
+			isClear = false
+		}
+		if d < g.radius+reach {
+			g.edges = append(g.edges, e)
 		}
 	}
-	return false, true
+	if isClear { // or else the gap is too thin here to hold the circle back
+		return g.gap.Locate(middle) == geom.Inside
+	}
+	near = g.edges[top:]
+	return reach > g.distance-g.radius && (g.roll(from, halfway, near) || g.roll(halfway, to, near))
 }
