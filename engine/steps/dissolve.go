@@ -2,6 +2,7 @@ package steps
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
@@ -35,17 +36,17 @@ func (s *Dissolve) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 		p.Geometry(in)
 	}
 	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
-		var all []geom.WKB
-		var groups []int32
+		var all [][]geom.WKB
+		var groups [][]int32
 		result, err := grouping.fold(r, rows, func(b *step.Batch, of []int32) {
 			if geometry >= 0 {
-				all, groups = append(all, shapes.List(b.Columns[geometry])...), append(groups, of...)
+				all, groups = append(all, shapes.List(b.Columns[geometry])), append(groups, slices.Clone(of))
 			}
 		})
 		if err != nil || geometry < 0 || result.Len == 0 {
 			return r.Rows(result), err
 		}
-		unions, err := uniteGroups(r.Worker(), all, table.MembersOf(groups, result.Len), result.Len)
+		unions, err := uniteGroups(r.Worker(), slices.Concat(all...), table.MembersOf(slices.Concat(groups...), result.Len), result.Len)
 		return r.Rows(result.Append(unions)), err
 	}
 }
@@ -56,7 +57,7 @@ func uniteGroups(w *step.Worker, all []geom.WKB, members table.Members, groups i
 	parts, err := work.Gather(w, groups, start, func(w *step.Worker, out *table.Column, from, to int) (err error) {
 		var own []geom.WKB
 		for group := from; group < to; group++ {
-			own = own[:0]
+			own = slices.Grow(own[:0], len(members.Of(group)))
 			for _, row := range members.Of(group) {
 				own = append(own, all[row])
 			}

@@ -19,7 +19,6 @@ const (
 	// crowd is how many neighbours a run tries before it turns to the samples.
 	crowd = 48
 
-	edgesPerShare   = 2048
 	polygonsPerLoad = 512
 )
 
@@ -64,32 +63,39 @@ func (c *cover) buildSamples() []sample {
 	return samples
 }
 
-// uncovered replaces edges by their stretches that bound the union of polygons.
-func (s *scratch) uncovered(polygons []geom.WKB, edges []edge) ([]edge, error) {
-	if err := s.loadCover(polygons); err != nil {
+// traceUncovered gives the polygons that are bounded by what no other polygon covers
+// of the edges of each task; NULL if those are not valid.
+func (s *scratch) traceUncovered(tasks int, edgesOf func(s *scratch, task int) []edge) (geom.WKB, error) {
+	c := &s.cluster
+	if err := s.loadCover(c.polygons); err != nil {
 		return nil, err
 	}
-	c := &s.cluster
-	c.ends = c.ends[:0]
-	for from := 0; from < len(edges); from += edgesPerShare {
-		c.ends = append(c.ends, min(from+edgesPerShare, len(edges)))
-	}
-	left, _, err := s.inShares(func(s *scratch, i int, out *share) {
-		for rest := span(edges, c.ends, i); len(rest) > 0; {
-			n := 1
-			for n < min(len(rest), mostInRun) && rest[n].owner == rest[0].owner && rest[n].A == rest[n-1].B {
-				n++
-			}
-			s.trimmer.load(rest[:n])
-			out.edges, rest = c.cover.appendUncovered(out.edges, &s.trimmer), rest[n:]
+	left, _, err := s.joinEdges(tasks, func(s *scratch, task int) ([]edge, twins) {
+		t := &s.trimmer
+		t.bare, t.inPile = t.bare[:0], false
+		for rest := edgesOf(s, task); len(rest) > 0; rest = rest[len(t.run):] {
+			t.load(firstRun(rest))
+			c.cover.trim(t)
 		}
+		return t.bare, 0
 	})
-	return left, err
+	if err != nil {
+		return nil, err
+	}
+	return s.tracer.polygons(s.worker, left), nil
 }
 
-// appendUncovered appends what no other polygon covers of the trimmer's pieces.
-func (c *cover) appendUncovered(dst []edge, t *trimmer) []edge {
-	if !c.trimBy(t, sample{c.tree, 1}, crowd) {
+func firstRun(edges []edge) []edge {
+	n := 1
+	for n < min(len(edges), mostInRun) && edges[n].owner == edges[0].owner && edges[n].A == edges[n-1].B {
+		n++
+	}
+	return edges[:n]
+}
+
+// trim has the trimmer keep what no other polygon covers of its pieces.
+func (c *cover) trim(t *trimmer) {
+	if t.inPile = t.inPile || !c.trimBy(t, sample{c.tree, 1}, crowd); t.inPile {
 		// Neighbours come in the order of their places, so in a pile thousands cover the same
 		// side of a run before any covers the other. A few from all over cover it at once.
 		for _, sample := range c.samples() {
@@ -97,14 +103,14 @@ func (c *cover) appendUncovered(dst []edge, t *trimmer) []edge {
 		}
 	}
 	if len(t.pieces) <= mostPieces {
-		return t.appendPieces(dst)
+		t.keepPieces()
+		return
 	}
 	pieces := slices.Clone(t.pieces)
 	for _, half := range [...][]piece{pieces[:len(pieces)/2], pieces[len(pieces)/2:]} {
 		t.setPieces(half)
-		dst = c.appendUncovered(dst, t)
+		c.trim(t)
 	}
-	return dst
 }
 
 // trimBy trims by the polygons of a sample until no pieces are left, or too many.

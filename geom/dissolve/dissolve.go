@@ -26,6 +26,7 @@ type scratch struct {
 	group   group
 	cluster cluster
 	shape   geom.Shape
+	edges   []edge
 	twins   twinFinder
 	trimmer trimmer
 	tracer  tracer
@@ -97,7 +98,7 @@ func (s *scratch) appendUnion(dst []byte, shapes []geom.WKB) ([]byte, error) {
 
 func (g *group) load(shape *geom.Shape, shapes []geom.WKB) error {
 	*g = group{points: g.points[:0], others: g.others[:0], boxes: g.boxes[:0]}
-	for _, whole := range shapes {
+	for row, whole := range shapes {
 		for i := range shape.Load(whole).Parts {
 			part := &shape.Parts[i]
 			if len(part.Paths) == 0 {
@@ -108,9 +109,9 @@ func (g *group) load(shape *geom.Shape, shapes []geom.WKB) error {
 				return errNotFinite
 			}
 			if g.layout = shape.Layout; part.Type == geom.TypePoint {
-				g.points = append(g.points, part.WKB)
+				g.points = append(slices.Grow(g.points, len(shapes)-row), part.WKB)
 			} else {
-				g.others, g.boxes = append(g.others, part.WKB), append(g.boxes, box)
+				g.others, g.boxes = append(slices.Grow(g.others, len(shapes)-row), part.WKB), append(slices.Grow(g.boxes, len(shapes)-row), box)
 			}
 		}
 	}

@@ -24,7 +24,7 @@ type tracer struct {
 // The result lasts until the next call.
 func (t *tracer) polygons(w *work.Worker, edges []edge) geom.WKB {
 	t.link(edges)
-	t.rings.Reset()
+	t.rings.Reset(len(edges))
 	for i := range edges {
 		if !t.walked[i] && !t.trace(edges, int32(i)) {
 			return nil

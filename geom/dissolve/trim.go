@@ -20,6 +20,9 @@ type trimmer struct {
 	box    geom.Box   // around the pieces
 	slack  float64    // more than any crossing is moved by rounding
 
+	bare   []edge // the pieces kept from earlier runs
+	inPile bool   // whether one of those runs had a crowd of neighbours
+
 	spare  []piece
 	other  *relate.Prepared
 	near   []border
@@ -54,7 +57,7 @@ func (t *trimmer) load(run []edge) {
 		box := run[i].Box()
 		t.boxes, t.pieces, t.box = append(t.boxes, box), append(t.pieces, piece{run[i].Segment, int32(i)}), t.box.Union(box)
 	}
-	t.slack = 0x1p-48 * max(math.Abs(t.box.MinX), math.Abs(t.box.MinY), math.Abs(t.box.MaxX), math.Abs(t.box.MaxY))
+	t.slack = 16 * geom.Spacing(t.box)
 }
 
 func (t *trimmer) setPieces(pieces []piece) {
@@ -71,11 +74,10 @@ func (t *trimmer) measure() {
 	t.box = box.Grow(t.slack)
 }
 
-func (t *trimmer) appendPieces(dst []edge) []edge {
+func (t *trimmer) keepPieces() {
 	for _, p := range t.pieces {
-		dst = append(dst, edge{p.Segment, t.run[0].owner})
+		t.bare = append(t.bare, edge{p.Segment, t.run[0].owner})
 	}
-	return dst
 }
 
 // subtract takes away what other covers. That includes stretches that both have, if other is earlier.
@@ -99,7 +101,7 @@ func (t *trimmer) subtract(other *relate.Prepared, isEarlier bool) {
 			if local, onBorder := t.findEvents(e, t.boxes[p.edge], isEarlier); onBorder {
 				depth = local
 			} else if p.edge != current+1 {
-				depth = int(other.Locate(e.A) / geom.Inside)
+				depth = int(bit(locate(other, e.A) == geom.Inside))
 			}
 			current = p.edge
 		}
@@ -126,12 +128,48 @@ func (t *trimmer) gather(other *relate.Prepared) bool {
 		return false
 	}
 	t.other, t.near, t.knownRing = other, t.near[:0], -1
+	if ring := lightRing(other); ring != nil {
+		t.gatherRing(ring, &reach)
+		return true
+	}
 	return other.VisitEdges(reach, func(e relate.Edge) bool {
 		if e.A != e.B {
 			t.near = append(t.near, border{e.Segment, e.Box(), e.Path})
 		}
 		return true
 	})
+}
+
+func (t *trimmer) gatherRing(ring []geom.Point, reach *geom.Box) {
+	before := sidesBeyond(reach, ring[0])
+	for i := 1; i < len(ring); i++ {
+		sides := sidesBeyond(reach, ring[i])
+		if s := (geom.Segment{A: ring[i-1], B: ring[i]}); before&sides == 0 && s.A != s.B {
+			t.near = append(t.near, border{s, s.Box(), 0})
+		}
+		before = sides
+	}
+}
+
+// sidesBeyond has a bit for each side of box that p lies beyond.
+func sidesBeyond(box *geom.Box, p geom.Point) uint8 {
+	return bit(p.X < box.MinX) | bit(p.X > box.MaxX)<<1 | bit(p.Y < box.MinY)<<2 | bit(p.Y > box.MaxY)<<3
+}
+
+// lightRing is the only ring of a polygon whose few neighbours would not repay an index; or nil.
+func lightRing(polygon *relate.Prepared) []geom.Point {
+	const mostScanned = 256
+	if rings := polygon.Parts[0].Paths; len(rings) == 1 && polygon.Vertices <= mostScanned {
+		return rings[0].XY
+	}
+	return nil
+}
+
+func locate(polygon *relate.Prepared, p geom.Point) geom.Location {
+	if ring := lightRing(polygon); ring != nil && polygon.Box.Covers(p.Box()) {
+		return geom.LocateInRing(p, ring)
+	}
+	return polygon.Locate(p)
 }
 
 // directed is a border that runs with its polygon on the left.

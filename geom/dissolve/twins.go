@@ -1,11 +1,6 @@
 package dissolve
 
-import (
-	"slices"
-
-	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/relate"
-)
+import "slices"
 
 // twins is a set of findings about edges that have the same ends.
 type twins uint8
@@ -13,31 +8,28 @@ type twins uint8
 const (
 	opposed  twins = 1 << iota // two run opposite ways, so their polygons are neighbours
 	repeated                   // two run the same way, so their polygons overlap
-	unclosed                   // a ring is not closed, so its edges bound nothing
 )
 
-// bytesPerShare is the WKB whose edges, with their table, fit a core's own cache.
-const bytesPerShare = 128 << 10
-
-// unsharedEdges lists, by owner, the edges of polygons but for pairs that run
-// opposite ways. Of those that run the same way it keeps the first.
-func (s *scratch) unsharedEdges(polygons []geom.WKB) ([]edge, twins, error) {
-	c, size := &s.cluster, 0
-	c.ends = c.ends[:0]
-	for i, g := range polygons {
-		if size += len(g); size >= bytesPerShare || i == len(polygons)-1 {
-			c.ends, size = append(c.ends, i+1), 0
-		}
+// isWorthCancelling is false for a large cluster in whose middle no polygons share an
+// edge. Listing all its edges at once would cost much memory, and gain little.
+func (s *scratch) isWorthCancelling() bool {
+	const fewestTelling = 16 // polygons
+	c := &s.cluster
+	middle := (len(c.ends) - 1) / 2
+	if len(c.ends) == 1 || len(span(c.polygons, c.ends, middle)) < fewestTelling {
+		return true
 	}
+	_, found := s.twins.cancel(s.edgesOf(c, middle))
+	return found&opposed != 0
+}
+
+// unsharedEdges lists, by owner, the cluster's edges but for those that have an
+// opposite. Of those that run the same way it keeps the first.
+func (s *scratch) unsharedEdges() ([]edge, twins, error) {
+	c := &s.cluster
 	// Neighbours are mostly in the same share, so few edges are left for the pass over all.
-	edges, found, err := s.inShares(func(s *scratch, i int, out *share) {
-		own, f := span(polygons, c.ends, i), &s.twins
-		f.edges = f.edges[:0]
-		for j, g := range own {
-			out.twins |= f.add(s.shape.Load(g).Parts[0].Paths, int32(c.ends[i]-len(own)+j))
-		}
-		left, found := f.cancel(f.edges)
-		out.edges, out.twins = append(out.edges, left...), out.twins|found
+	edges, found, err := s.joinEdges(len(c.ends), func(s *scratch, share int) ([]edge, twins) {
+		return s.twins.cancel(s.edgesOf(c, share))
 	})
 	if err != nil || len(c.ends) == 1 {
 		return edges, found, err
@@ -48,30 +40,7 @@ func (s *scratch) unsharedEdges(polygons []geom.WKB) ([]edge, twins, error) {
 
 // twinFinder is the memory for cancelling edges.
 type twinFinder struct {
-	edges []edge
 	slots slots
-}
-
-func (f *twinFinder) add(rings []geom.Path, owner int32) twins {
-	for i, path := range rings {
-		ring := path.XY
-		if ring[0] != ring[len(ring)-1] {
-			return unclosed
-		}
-		edges := slices.Grow(f.edges, len(ring))
-		at, step := 0, 1
-		if relate.IsAnticlockwise(ring) != (i == 0) {
-			at, step = len(ring)-1, -1
-		}
-		for range len(ring) - 1 {
-			if a, b := ring[at], ring[at+step]; a != b {
-				edges = append(edges, edge{geom.Segment{A: a, B: b}, owner})
-			}
-			at += step
-		}
-		f.edges = edges
-	}
-	return 0
 }
 
 const cancelled = -1 // as an edge's owner

@@ -1,6 +1,8 @@
 package overlay
 
 import (
+	"slices"
+
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/valid"
 	"github.com/gander-geo/gander/geom/work"
@@ -14,10 +16,14 @@ type Rings struct {
 	checker valid.Checker
 }
 
-// Reset forgets all rings, and ends the life of what [Rings.Polygons] gave.
-func (r *Rings) Reset() {
+// Reset forgets all rings, ends the life of what [Rings.Polygons] gave, and makes
+// room for rings with a number of edges.
+func (r *Rings) Reset(edges int) {
+	const bytesPerVertex = 16
 	r.rings.reset()
 	r.scratch.reset()
+	vertices := edges + edges/8 // some close rings
+	r.rings.points, r.scratch.bytes = slices.Grow(r.rings.points, vertices), slices.Grow(r.scratch.bytes, bytesPerVertex*vertices)
 }
 
 // Add adds a vertex to the ring being traced.
