@@ -119,10 +119,6 @@ func workloads() []workload {
 		check: check{Keys: road, Sums: sums(length, west, south)},
 	}, {
 		name: "small", target: 30,
-		contenders: by(duckSoup), tutorial: &tutorial{gander, "tutorial.yaml"},
-		check: check{Sums: sums(area, length), Tolerance: 1e-6},
-	}, {
-		name: "small_duck_soup", target: 30,
 		contenders: by(duckSoup), tutorial: &tutorial{duckSoup, "pipelines/pondsworth.yaml"},
 		check: check{Sums: sums(area, length), Tolerance: 1e-6},
 	}, {

@@ -63,7 +63,7 @@ func newRoot() *cobra.Command {
 	}
 	root.SetVersionTemplate("gander {{.Version}}\n")
 	root.PersistentFlags().StringVarP(&dir, "directory", "C", "", "change to `DIR` before anything else")
-	root.AddCommand(newRunCommand(), newCheckCommand())
+	root.AddCommand(newRunCommand(), newCheckCommand(), newTutorialCommand())
 	return root
 }
 

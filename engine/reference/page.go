@@ -60,6 +60,19 @@ func Funcs() Table {
 	return table
 }
 
+// ByGroup sorts steps or functions under their headings, which come in the
+// order of their first appearance.
+func ByGroup[T any](all []T, heading func(T) string) (groups [][]T) {
+	for _, item := range all {
+		at := slices.IndexFunc(groups, func(group []T) bool { return heading(group[0]) == heading(item) })
+		if at < 0 {
+			at, groups = len(groups), append(groups, nil)
+		}
+		groups[at] = append(groups[at], item)
+	}
+	return groups
+}
+
 // Markdown writes the page, under a heading of the first level.
 func (p Page) Markdown() string {
 	parts := []string{"# " + p.Title, p.Prose}

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/internal/mapping"
@@ -67,7 +68,7 @@ func (s schema) defineSteps(steps []step.Definition) {
 		own := s.object(reflect.TypeFor[config.Step](), reflect.TypeOf(d.New()))
 		own["title"], own["description"] = d.Name, d.Summary
 		own["x-group"], own["x-details"], own["x-also-known-as"] = d.Group, d.Details, append([]string{}, d.AlsoKnownAs...)
-		own["x-example"] = node{"about": d.Example.About, "base": d.Example.Base, "steps": d.Example.Steps}
+		own["x-example"] = node{"about": d.Example.About, "base": d.Example.Base, "steps": strings.TrimSpace(d.Example.Steps)}
 		property(own, "type")["description"] = d.Summary
 		s.definitions["step."+d.Name] = own
 		addChoice(property(common, "type"), d.Name, d.Summary)

@@ -73,6 +73,8 @@ type Example struct {
 	About string // what it asks, in a sentence
 	Base  string // the id of the town's layer that it starts from
 	Steps string // a YAML list of steps
+	// Online is set if it calls a server, which keeps it out of the tutorial.
+	Online bool
 }
 
 // Definition declares a step.

@@ -12,6 +12,16 @@ var attributeJoinStep = step.Define[AttributeJoin](step.Doc{
 	Details: "Case and spaces count, and NULL equals nothing. Text against a number is compared as numbers, so `'007'` equals 7; " +
 		"text that is no number matches nothing. A row without a match stays, with NULL fields, unless `rejects` is set.",
 	AlsoKnownAs: []string{"Join attributes by field value", "Join Field", "FeatureJoiner", "FeatureMerger"},
+	Example: step.Example{
+		About: "Give each district its population, from a table.",
+		Base:  "districts",
+		Steps: `
+- type: attribute_join
+  source: census
+  left: name
+  right: district
+  fields: {people: people}`,
+	},
 })
 
 // AttributeJoin is the `attribute_join` step.

@@ -15,6 +15,16 @@ var attributesStep = step.Define[Attributes](step.Doc{
 		"It is taken to be in the working CRS, and is not repaired.\n\n" +
 		"Values of `uuid` and `seq` that are set here are the same in every layer.",
 	AlsoKnownAs: []string{"Field calculator", "Calculate Field", "AttributeManager"},
+	Example: step.Example{
+		About: "Work out each building's floor space, and drop a column.",
+		Base:  "buildings",
+		Steps: `
+- type: attributes
+  columns:
+    - {to: footprint, func: area}
+    - {to: floor_space, expr: footprint * floors}
+  drop: [use]`,
+	},
 })
 
 // Attributes is the `attributes` step.

@@ -22,6 +22,13 @@ var bufferStep = step.Define[Buffer](step.Doc{
 		"of 0 or less, the row keeps an empty polygon. A NULL or blank distance gives NULL geometry.\n\n" +
 		"Rows are not merged: follow with `dissolve` for that. Z and M are dropped. Needs a projected working CRS.",
 	AlsoKnownAs: []string{"Buffer", "Pairwise Buffer", "Bufferer"},
+	Example: step.Example{
+		About: "Draw the area that each stop serves, wider where more buses call.",
+		Base:  "stops",
+		Steps: `
+- type: buffer
+  distance: 60 + 10 * buses`,
+	},
 })
 
 // Buffer is the `buffer` step. Keys left at zero take their defaults.

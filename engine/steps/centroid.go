@@ -14,6 +14,12 @@ var centroidStep = step.Define[Centroid](step.Doc{
 		"Z and M are averaged with the same weights. An empty shape gives an empty point.\n\n" +
 		"With `inside`, Z and M come from the nearest point of the shape's vertices and edges.",
 	AlsoKnownAs: []string{"Centroids", "Point on surface", "Feature To Point", "CenterPointReplacer"},
+	Example: step.Example{
+		About: "Turn each building into a point.",
+		Base:  "buildings",
+		Steps: `
+- type: centroid`,
+	},
 })
 
 // Centroid is the `centroid` step.

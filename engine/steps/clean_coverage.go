@@ -16,6 +16,13 @@ var cleanCoverageStep = step.Define[CleanCoverage](step.Doc{
 		"A polygon that another covers comes out empty, and one that is cut keeps all its parts. No row is dropped, and other " +
 		"types pass unchanged. Polygons keep Z and lose M. All rows are held in memory. Either key needs a projected working CRS.",
 	AlsoKnownAs: []string{"Clean coverage", "v.clean", "Integrate", "AreaGapAndOverlapCleaner"},
+	Example: step.Example{
+		About: "Mend the overlap between plots A and B, and the gap between E and F.",
+		Base:  "plots",
+		Steps: `
+- type: clean_coverage
+  max_gap_width: 10`,
+	},
 })
 
 // CleanCoverage is the `clean_coverage` step.

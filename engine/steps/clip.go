@@ -14,6 +14,13 @@ var clipStep = step.Define[Clip](step.Doc{
 	Details: "A row is cut to the union of all the masks that match, so not at the borders between them. " +
 		"Rows with nothing left, or with no geometry, are dropped. No columns are added.\n\n" + ownDimensionDetails + overlayDetails,
 	AlsoKnownAs: []string{"Clip", "Pairwise Clip", "Clipper"},
+	Example: step.Example{
+		About: "Keep the parts of the districts that are parkland.",
+		Base:  "districts",
+		Steps: `
+- type: clip
+  source: parks`,
+	},
 })
 
 // Clip is the `clip` step.

@@ -20,6 +20,15 @@ var combineLinesStep = step.Define[CombineLines](step.Doc{
 		"A multiline counts once in each chain that it is part of, with its whole geometry. " +
 		"Other shapes, empty lines and NULL follow the chains, one row each.",
 	AlsoKnownAs: []string{"Merge lines", "Unsplit Line", "LineCombiner"},
+	Example: step.Example{
+		About: "Join the stretches of each street, and note its highest speed limit.",
+		Base:  "streets",
+		Steps: `
+- type: combine_lines
+  by: [name]
+  aggregates:
+    - {from: speed, how: max, to: top_speed}`,
+	},
 })
 
 // CombineLines is the `combine_lines` step.

@@ -17,6 +17,13 @@ var densifyStep = step.Define[Densify](step.Doc{
 		"and shared borders stay shared. Needs a projected working CRS.\n\n"+
 		"A shape that would gain more than %d million vertices fails the run.", reshape.MaxAddedVertices/1_000_000),
 	AlsoKnownAs: []string{"Densify by interval", "Densify", "Densifier"},
+	Example: step.Example{
+		About: "Give the cycle lanes a vertex at least every 50 m.",
+		Base:  "cycle_lanes",
+		Steps: `
+- type: densify
+  max_length: 50`,
+	},
 })
 
 // Densify is the `densify` step.

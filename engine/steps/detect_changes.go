@@ -22,6 +22,14 @@ var detectChangesStep = step.Define[DetectChanges](step.Doc{
 		"Columns are paired as in `merge`, and values agree as in `remove_duplicates`, so NULL agrees with NULL. " +
 		"A key that repeats on either side fails the run.",
 	AlsoKnownAs: []string{"Detect dataset changes", "Feature Compare", "ChangeDetector"},
+	Example: step.Example{
+		About: "See what has become of the stops since the last survey.",
+		Base:  "stops",
+		Steps: `
+- type: detect_changes
+  source: old_stops
+  key: [name]`,
+	},
 })
 
 // DetectChanges is the `detect_changes` step.

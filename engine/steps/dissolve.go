@@ -21,6 +21,15 @@ var dissolveStep = step.Define[Dissolve](step.Doc{
 		"The union is valid: in several parts where shapes are apart or meet only at points, a collection where dimensions differ, " +
 		"and empty if no row has a shape. Lines are cut where they meet, not joined; `combine_lines` joins them.",
 	AlsoKnownAs: []string{"Dissolve", "Aggregate", "Summary Statistics", "Dissolver", "Group by"},
+	Example: step.Example{
+		About: "Merge the districts into wards.",
+		Base:  "districts",
+		Steps: `
+- type: dissolve
+  by: [ward]
+  aggregates:
+    - {from: name, how: all, to: districts}`,
+	},
 })
 
 // Dissolve is the `dissolve` step.

@@ -19,6 +19,13 @@ var eliminateSliversStep = step.Define[EliminateSlivers](step.Doc{
 		"All is judged in one pass, on the shapes as they come. A sliver with no such neighbour stays, so run `clean_coverage` " +
 		"first if borders do not quite meet. All rows are held in memory. `max_area` needs a projected working CRS.",
 	AlsoKnownAs: []string{"Eliminate selected polygons", "Eliminate", "SliverRemover"},
+	Example: step.Example{
+		About: "Give the narrow strip to one of the plots beside it.",
+		Base:  "plots",
+		Steps: `
+- type: eliminate_slivers
+  max_area: 500`,
+	},
 })
 
 // EliminateSlivers is the `eliminate_slivers` step.

@@ -14,6 +14,13 @@ var eraseStep = step.Define[Erase](step.Doc{
 	Details: "The union of all the features that match is taken away. Those of a lower dimension take nothing: a line does not split a polygon. " +
 		"Rows that end empty are dropped, while those that arrive with NULL or empty geometry pass.\n\n" + overlayDetails,
 	AlsoKnownAs: []string{"Difference", "Erase", "Pairwise Erase", "Clipper"},
+	Example: step.Example{
+		About: "Cut the ponds out of the parks.",
+		Base:  "parks",
+		Steps: `
+- type: erase
+  source: ponds`,
+	},
 })
 
 // Erase is the `erase` step.

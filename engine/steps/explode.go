@@ -18,6 +18,13 @@ var explodeStep = step.Define[Explode](step.Doc{
 	Details: "Parts keep their order, empty ones included, and nested collections are flattened. " +
 		"A single, empty or NULL geometry stays one row, as part 1.",
 	AlsoKnownAs: []string{"Multipart to singleparts", "Multipart To Singlepart", "Deaggregator"},
+	Example: step.Example{
+		About: "Give each part of a park its own row.",
+		Base:  "parks",
+		Steps: `
+- type: explode
+  part_field: part`,
+	},
 })
 
 // Explode is the `explode` step.

@@ -15,6 +15,13 @@ var fillHolesStep = step.Define[FillHoles](step.Doc{
 	Details: "A part of a multipolygon that lies in a filled hole is absorbed. Other types, collections included, " +
 		"pass unchanged. `max_area` needs a projected working CRS.",
 	AlsoKnownAs: []string{"Delete holes", "Eliminate Polygon Part", "DonutHoleExtractor"},
+	Example: step.Example{
+		About: "Remove the small island from Swan Lake, and keep the large one.",
+		Base:  "ponds",
+		Steps: `
+- type: fill_holes
+  max_area: 1000`,
+	},
 })
 
 // FillHoles is the `fill_holes` step.

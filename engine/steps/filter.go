@@ -8,6 +8,13 @@ var filterStep = step.Define[Filter](step.Doc{
 	Summary:     "Keep the rows for which a condition is true.",
 	Details:     "A row whose condition is false or NULL is dropped, or written to `rejects`.",
 	AlsoKnownAs: []string{"Extract by expression", "Select", "Tester"},
+	Example: step.Example{
+		About: "Keep the buildings of three floors or more.",
+		Base:  "buildings",
+		Steps: `
+- type: filter
+  where: floors >= 3`,
+	},
 })
 
 // Filter is the `filter` step.

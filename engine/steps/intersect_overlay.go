@@ -19,6 +19,14 @@ var intersectOverlayStep = step.Define[IntersectOverlay](step.Doc{
 		"With `keep: both`, all those rows are followed by what they leave of each source feature, with NULL in the chain's columns; " +
 		"this holds the chain in memory.\n\n" + ownDimensionDetails + overlayDetails,
 	AlsoKnownAs: []string{"Intersection", "Union", "Intersect", "Identity", "AreaOnAreaOverlayer", "LineOnAreaOverlayer"},
+	Example: step.Example{
+		About: "Cut the parks at district borders, and name each piece's district.",
+		Base:  "parks",
+		Steps: `
+- type: intersect_overlay
+  source: districts
+  fields: {district: name}`,
+	},
 })
 
 // IntersectOverlay is the `intersect_overlay` step.

@@ -8,6 +8,15 @@ var limitStep = step.Define[Limit](step.Doc{
 	Summary:     "Keep the first rows.",
 	Details:     "Skips `offset` rows and keeps the next `count`. Put a `sort` before it to keep the largest or the latest.",
 	AlsoKnownAs: []string{"Sampler"},
+	Example: step.Example{
+		About: "Keep the three tallest buildings.",
+		Base:  "buildings",
+		Steps: `
+- type: sort
+  by: [{from: floors, descending: true}]
+- type: limit
+  count: 3`,
+	},
 })
 
 // Limit is the `limit` step.

@@ -16,6 +16,14 @@ var lineOverlayStep = step.Define[LineOverlay](step.Doc{
 		"A piece takes the fields of the first feature whose stretch covers its middle, or else NULLs. " +
 		"Neighbouring pieces of the same feature, or of none, are rejoined, though not across the start of a ring.\n\n" + pieceDetails,
 	AlsoKnownAs: []string{"Identity", "Overlay Route Events", "LineOnLineOverlayer"},
+	Example: step.Example{
+		About: "Mark the stretches of street that have a cycle lane.",
+		Base:  "streets",
+		Steps: `
+- type: line_overlay
+  source: cycle_lanes
+  fields: {lane: name}`,
+	},
 })
 
 // LineOverlay is the `line_overlay` step.

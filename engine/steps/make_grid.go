@@ -19,6 +19,13 @@ var makeGridStep = step.Define[MakeGrid](step.Doc{
 		"Hexagons stand on a corner, with odd rows moved half a cell east. Needs a projected working CRS.\n\n"+
 		"A grid of more than %d million cells fails the run.", grid.MaxCells/1_000_000),
 	AlsoKnownAs: []string{"Create grid", "Create Fishnet", "Generate Tessellation", "2DGridAccumulator"},
+	Example: step.Example{
+		About: "Cover the town with 200 m squares.",
+		Base:  "districts",
+		Steps: `
+- type: make_grid
+  size: 200`,
+	},
 })
 
 // MakeGrid is the `make_grid` step.

@@ -21,6 +21,15 @@ var makePointsStep = step.Define[MakePoints](step.Doc{
 		"or if it lies beyond 180° or 90° in a geographic `crs`. " +
 		"Such a row keeps a NULL geometry, or is written to `rejects`.",
 	AlsoKnownAs: []string{"Create points layer from table", "XY Table To Point", "VertexCreator"},
+	Example: step.Example{
+		About: "Put a table of bird sightings on the map.",
+		Base:  "sightings",
+		Steps: `
+- type: make_points
+  x: x
+  y: y
+  crs: EPSG:25832`,
+	},
 })
 
 // MakePoints is the `make_points` step.

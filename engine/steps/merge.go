@@ -15,6 +15,13 @@ var mergeStep = step.Define[Merge](step.Doc{
 		"Types that differ widen from boolean to integer to double, and from date to timestamp. " +
 		"Those with nothing wider in common become text.",
 	AlsoKnownAs: []string{"Merge vector layers", "Merge", "Append"},
+	Example: step.Example{
+		About: "Gather all the water in one layer.",
+		Base:  "ponds",
+		Steps: `
+- type: merge
+  source: river`,
+	},
 })
 
 // Merge is the `merge` step.

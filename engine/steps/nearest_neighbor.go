@@ -18,6 +18,15 @@ var nearestNeighborStep = step.Define[NearestNeighbor](step.Doc{
 		"Ties go to the earlier source row. NULL and empty geometries match nothing. " +
 		"A row with nothing in range stays, with NULL fields, unless `rejects` is set.",
 	AlsoKnownAs: []string{"Join attributes by nearest", "Near", "Generate Near Table", "NeighborFinder"},
+	Example: step.Example{
+		About: "Find each building's nearest stop.",
+		Base:  "buildings",
+		Steps: `
+- type: nearest_neighbor
+  source: stops
+  fields: {stop: name}
+  distance_field: metres`,
+	},
 })
 
 // NearestNeighbor is the `nearest_neighbor` step.

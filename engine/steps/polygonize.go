@@ -16,6 +16,12 @@ var polygonizeStep = step.Define[Polygonize](step.Doc{
 		"and a gap is never closed, however small.\n\n" +
 		"Rows are ordered by least x, least y, greatest x and greatest y, and then by their centroids.",
 	AlsoKnownAs: []string{"Polygonize", "Feature To Polygon", "AreaBuilder"},
+	Example: step.Example{
+		About: "Make the blocks that the streets enclose.",
+		Base:  "streets",
+		Steps: `
+- type: polygonize`,
+	},
 })
 
 // Polygonize is the `polygonize` step.

@@ -18,6 +18,13 @@ var removeDuplicatesStep = step.Define[RemoveDuplicates](step.Doc{
 		"An extra vertex on a straight edge makes them differ, and so does single against multi.\n\n" +
 		"Each distinct key is held in memory; the rows are not.",
 	AlsoKnownAs: []string{"Delete duplicates by attribute", "Delete Identical", "DuplicateFilter"},
+	Example: step.Example{
+		About: "Keep the first sighting of each bird.",
+		Base:  "sightings",
+		Steps: `
+- type: remove_duplicates
+  by: [bird]`,
+	},
 })
 
 // RemoveDuplicates is the `remove_duplicates` step.

@@ -21,6 +21,15 @@ var simplifyStep = step.Define[Simplify](step.Doc{
 		"and no ring is removed. Run `clean_coverage` first if neighbours do not share their vertices exactly.\n\n" +
 		"Z is kept and M is dropped. It needs a projected working CRS.",
 	AlsoKnownAs: []string{"Simplify", "Simplify coverage", "Simplify Polygon", "Simplify Shared Edges", "Generalizer"},
+	Example: step.Example{
+		About: "Straighten the borders between districts, without opening gaps.",
+		Base:  "districts",
+		Steps: `
+- type: simplify
+  tolerance: 90
+  shared_boundaries: true
+  keep_outer_boundary: true`,
+	},
 })
 
 // Simplify is the `simplify` step.

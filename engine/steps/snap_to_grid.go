@@ -14,6 +14,13 @@ var snapToGridStep = step.Define[SnapToGrid](step.Doc{
 		"valid, so parts may split or merge. A shape that collapses becomes empty, and its row stays. " +
 		"Needs a projected working CRS.",
 	AlsoKnownAs: []string{"Snap points to grid", "CoordinateRounder"},
+	Example: step.Example{
+		About: "Round the river's coordinates to 50 m.",
+		Base:  "river",
+		Steps: `
+- type: snap_to_grid
+  grid_size: 50`,
+	},
 })
 
 // SnapToGrid is the `snap_to_grid` step.

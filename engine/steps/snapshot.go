@@ -9,6 +9,17 @@ var snapshotStep = step.Define[Snapshot](step.Doc{
 	Details: "The chain is unchanged. Later steps work on the copy with `branch`, and read it with `source`; " +
 		"a layer writes it with `branch`.",
 	AlsoKnownAs: []string{"Copy Features", "Junction"},
+	Example: step.Example{
+		About: "Draw a 30 m verge around each park: keep a copy, buffer, and erase the copy.",
+		Base:  "parks",
+		Steps: `
+- type: snapshot
+  id: lawns
+- type: buffer
+  distance: 30
+- type: erase
+  source: lawns`,
+	},
 })
 
 // Snapshot is the `snapshot` step.

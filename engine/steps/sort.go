@@ -12,6 +12,15 @@ var sortStep = step.Define[Sort](step.Doc{
 	Details: "Equal rows keep their order, text compares bytewise, and NULLs come last in either direction. " +
 		"The new order is what later steps mean by \"first\".",
 	AlsoKnownAs: []string{"Order by expression", "Sort", "Sorter"},
+	Example: step.Example{
+		About: "List the stops, busiest first, and then by name.",
+		Base:  "stops",
+		Steps: `
+- type: sort
+  by:
+    - {from: buses, descending: true}
+    - name`,
+	},
 })
 
 // Sort is the `sort` step.

@@ -18,6 +18,17 @@ var spatialJoinStep = step.Define[SpatialJoin](step.Doc{
 		"and then by source order.\n\n" +
 		"A row without a match stays once, unless `rejects` is set. Its fields are NULL, except that `count` and `count_distinct` give 0.",
 	AlsoKnownAs: []string{"Join attributes by location", "Count points in polygon", "Spatial Join", "Summarize Within", "SpatialRelator", "PointOnAreaOverlayer"},
+	Example: step.Example{
+		About: "Count the stops in each district, and the buses that call there.",
+		Base:  "districts",
+		Steps: `
+- type: spatial_join
+  source: stops
+  match: summarize
+  fields:
+    stops: {how: count}
+    buses: {from: buses, how: sum}`,
+	},
 })
 
 // SpatialJoin is the `spatial_join` step.

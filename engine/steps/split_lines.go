@@ -26,6 +26,12 @@ var splitLinesStep = step.Define[SplitLines](step.Doc{
 		"Nothing is moved. A cut within the tolerance (0.000001 if unset) of the candidate before it, or of the line's ends, is skipped.\n\n" +
 		pieceDetails,
 	AlsoKnownAs: []string{"Split with lines", "Planarize", "Split Line at Point", "Intersector"},
+	Example: step.Example{
+		About: "Cut the streets at every junction.",
+		Base:  "streets",
+		Steps: `
+- type: split_lines`,
+	},
 })
 
 // SplitLines is the `split_lines` step.

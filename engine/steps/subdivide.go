@@ -18,6 +18,13 @@ var subdivideStep = step.Define[Subdivide](step.Doc{
 		"A polygon that would become more than %d pieces for each of its vertices fails the run.",
 		reshape.MaxDepth, reshape.MaxPiecesPerVertex),
 	AlsoKnownAs: []string{"Subdivide", "Dice", "Chopper"},
+	Example: step.Example{
+		About: "Cut the river into pieces of at most 8 vertices.",
+		Base:  "river",
+		Steps: `
+- type: subdivide
+  max_vertices: 8`,
+	},
 })
 
 // Subdivide is the `subdivide` step.
