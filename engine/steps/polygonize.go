@@ -13,7 +13,7 @@ var polygonizeStep = step.Define[Polygonize](step.Doc{
 	Summary: "Replace the rows by the areas that their lines enclose.",
 	Details: "All lines and polygon rings are cut where they meet, and each enclosed face becomes a POLYGON row with no columns, Z or M. " +
 		"A ring inside a face is both a hole in it and a face of its own. Points, loose ends and repeated stretches add nothing, " +
-		"and a gap is never closed, however small.\n\n" +
+		"and lines that differ only by the rounding of their coordinates count as one. No wider gap is closed.\n\n" +
 		"Rows are ordered by least x, least y, greatest x and greatest y, and then by their centroids.",
 	AlsoKnownAs: []string{"Polygonize", "Feature To Polygon", "AreaBuilder"},
 	Example: step.Example{

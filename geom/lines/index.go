@@ -112,13 +112,16 @@ func (x *Index) mapOrder() []int32 {
 // search pairs the segments of a line with those of an index that are near them.
 type search struct {
 	*Index
-	margin float64
-	skip   int32 // a path to leave out
-	visit  func(own, other *edge)
+	// The margin is a distance, and a number of steps between coordinates on top.
+	margin, spacings float64
+
+	skip  int32 // a path to leave out
+	visit func(own, other *edge)
 
 	own    [runLength]edge
 	boxes  [runLength]geom.Box // around own, with the margin
 	count  int
+	grown  float64  // the whole margin
 	bounds geom.Box // around boxes
 	other  edge
 	hits   []int32
@@ -150,10 +153,12 @@ func (s *search) along(line []geom.Point) {
 }
 
 func (s *search) load(points []geom.Point, first int32) {
-	s.count, s.bounds = 0, geom.BoundsOf(points).Grow(s.margin)
+	bounds := geom.BoundsOf(points)
+	s.grown = s.margin + s.spacings*geom.Spacing(bounds)
+	s.count, s.bounds = 0, bounds.Grow(s.grown)
 	for i := range len(points) - 1 {
 		if segment := (geom.Segment{A: points[i], B: points[i+1]}); segment.A != segment.B {
-			s.own[s.count], s.boxes[s.count] = edge{segment, run{s.skip, first + int32(i)}}, boxOf(segment).Grow(s.margin)
+			s.own[s.count], s.boxes[s.count] = edge{segment, run{s.skip, first + int32(i)}}, boxOf(segment).Grow(s.grown)
 			s.count++
 		}
 	}
@@ -166,7 +171,7 @@ func (s *search) mayMeet(box geom.Box) bool {
 	}
 	own := &s.own[0]
 	dx, dy := own.B.X-own.A.X, own.B.Y-own.A.Y
-	margin := s.margin + roundingIn(box.Union(s.bounds))
+	margin := s.grown + roundingIn(box.Union(s.bounds))
 	aside := dx*((box.MinY+box.MaxY)/2-own.A.Y) - dy*((box.MinX+box.MaxX)/2-own.A.X)
 	reach := math.Abs(dx)*((box.MaxY-box.MinY)/2+margin) + math.Abs(dy)*((box.MaxX-box.MinX)/2+margin)
 	return !(math.Abs(aside) > reach)

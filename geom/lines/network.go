@@ -32,11 +32,13 @@ func NewNetwork(w *work.Worker, shapes []geom.WKB, tolerance float64) (*Network,
 	if err != nil {
 		return nil, err
 	}
-	n.cuts, err = cutAll(w, x, func(s *splitter, id int32, same *twins) []cut {
+	all, same, err := cutAll(w, x, func(s *splitter, id int32, same *twins) []cut {
 		candidates := s.find(paths[id].points, x, id, tolerance)
 		same.note(candidates, min(s.rounding, least))
 		return s.thin(candidates, least)
 	})
+	same.apply(all)
+	n.cuts = all
 	return n, err
 }
 
@@ -50,8 +52,8 @@ func (c *Cutter) Node(n *Network, feature int) []Piece {
 }
 
 // cutAll has find give the cuts of each path, on every core and with scratch memory
-// of its own. Cuts at points that find notes as twins are then moved to one of them.
-func cutAll[S any](w *work.Worker, x *Index, find func(scratch *S, id int32, same *twins) []cut) ([][]cut, error) {
+// of its own. It also gives all the twins that find has noted.
+func cutAll[S any](w *work.Worker, x *Index, find func(scratch *S, id int32, same *twins) []cut) ([][]cut, twins, error) {
 	var scratch work.Local[S]
 	order, all := x.mapOrder(), make([][]cut, len(x.paths))
 	span := min(256, len(order)/64+1)
@@ -75,8 +77,7 @@ func cutAll[S any](w *work.Worker, x *Index, find func(scratch *S, id int32, sam
 			same.join(from, to)
 		}
 	}
-	same.apply(all)
-	return all, err
+	return all, same, err
 }
 
 // spot is a point at which a line is cut.

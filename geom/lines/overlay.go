@@ -222,8 +222,8 @@ func (m *marker) keep(feature *relate.Prepared, s stretch) {
 	if !(m.measure(s.to.Position)-m.measure(s.from.Position) > m.rounding/4) {
 		return
 	}
-	progress := m.closest(feature, s.from.At).Distance(m.closest(feature, s.to.At))
-	if progress >= leastProgress*s.from.At.Distance(s.to.At) {
+	a, b := s.from.At, s.to.At
+	if isSamePoint(a, b, m.rounding/4) || m.closest(feature, a).Distance(m.closest(feature, b)) >= leastProgress*a.Distance(b) {
 		m.stretches, m.candidates = append(m.stretches, s), append(m.candidates, s.from, s.to)
 	}
 }
