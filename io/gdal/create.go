@@ -11,11 +11,13 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/cdata"
+	"github.com/apache/arrow-go/v18/arrow/memory/mallocator"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/crs"
@@ -109,7 +111,7 @@ func fieldType(k table.Kind) (C.OGRFieldType, C.OGRFieldSubType) {
 }
 
 // write adds rows whose columns are the named fields, and then any geometry.
-func (d *dataset) write(names []string, rows arrow.RecordBatch) error {
+func (d *dataset) write(p filePlan, names []string, rows arrow.RecordBatch) error {
 	var c arena
 	defer c.free()
 	fields := rows.Schema().Fields()
@@ -118,7 +120,12 @@ func (d *dataset) write(names []string, rows arrow.RecordBatch) error {
 			fields[i].Name = names[i]
 		}
 	}
-	named := array.NewRecordBatch(arrow.NewSchema(fields, nil), rows.Columns(), rows.NumRows())
+	columns := slices.Clone(rows.Columns())
+	if p.shape == geom.TypeMultiPoint {
+		columns[len(names)] = multiPoints(columns[len(names)].(*array.LargeBinary))
+		defer columns[len(names)].Release()
+	}
+	named := array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, rows.NumRows())
 	defer named.Release()
 	schema, data := (*cdata.CArrowSchema)(c.zeroed(C.sizeof_struct_ArrowSchema)), (*cdata.CArrowArray)(c.zeroed(C.sizeof_struct_ArrowArray))
 	cdata.ExportArrowRecordBatch(named, data, schema)
@@ -129,4 +136,23 @@ func (d *dataset) write(names []string, rows arrow.RecordBatch) error {
 		return errUnwritable
 	}
 	return nil
+}
+
+// multiPoints promotes single points, which GDAL does only for lines and polygons.
+func multiPoints(shapes *array.LargeBinary) arrow.Array {
+	out := array.NewBinaryBuilder(mallocator.NewMallocator(), arrow.BinaryTypes.LargeBinary)
+	defer out.Release()
+	var multi []byte
+	for row := range shapes.Len() {
+		switch g := geom.WKB(shapes.Value(row)); {
+		case g.IsNull():
+			out.AppendNull()
+		case g.Type() == geom.TypePoint:
+			multi = append(geom.AppendHeader(multi[:0], geom.TypeMultiPoint, g.Layout(), 1), g...)
+			out.Append(multi)
+		default:
+			out.Append(g)
+		}
+	}
+	return out.NewArray()
 }

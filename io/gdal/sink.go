@@ -141,7 +141,7 @@ func (s *sink) Finish(w *work.Worker) error {
 			}
 		}
 		for err == nil && w.Context().Err() == nil && rows.Next() {
-			err = d.write(names, rows.RecordBatch())
+			err = d.write(plan, names, rows.RecordBatch())
 		}
 		return errors.Join(err, rows.Err(), w.Context().Err())
 	})
