@@ -15,7 +15,7 @@ import (
 )
 
 // modes must all give the same rows.
-var modes = []engine.Options{{}, {Threads: 1, BatchRows: 1}, {Threads: 8, BatchRows: 1}, {Threads: 8, BatchRows: 7}}
+var modes = []engine.Options{{}, {Threads: 1, BatchRows: 1}, {Threads: 8, BatchRows: 1}, {Threads: 8, BatchRows: 7}, {Spill: true}, {Spill: true, Threads: 8, BatchRows: 1}}
 
 func TestCases(t *testing.T) {
 	const root = "../testdata/cases/"
@@ -63,7 +63,7 @@ func runCase(t *testing.T, recorder *recorder, files map[string]string) {
 			t.Errorf("the rows differ from those of the default mode:\n%v\n%v", texts, first)
 		}
 		if t.Failed() {
-			t.Fatalf("with %d threads and batches of %d", options.Threads, options.BatchRows)
+			t.Fatalf("with %d threads, batches of %d and spilling %t", options.Threads, options.BatchRows, options.Spill)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"runtime"
 
 	"github.com/gander-geo/gander/engine/internal/cache"
+	"github.com/gander-geo/gander/engine/internal/exec"
+	"github.com/gander-geo/gander/internal/memory"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -25,6 +27,11 @@ type Options struct {
 	Threads int
 	// BatchRows is the most rows in a batch. It never changes the result.
 	BatchRows int
+	// Memory is the most bytes to use; if 0, three fifths of what the machine or
+	// container allows. Past it, steps work on disk or, if they cannot, fail.
+	Memory int
+	// Spill has every step that can work on disk do so. It never changes the result.
+	Spill bool
 	// TempDir is where scratch files go; the system's folder if empty.
 	TempDir string
 	// Cache, if set, keeps sources and their indexes for later runs.
@@ -45,10 +52,10 @@ type Options struct {
 
 func (o *Options) threads() int { return cmp.Or(max(o.Threads, 0), runtime.GOMAXPROCS(0)) }
 
-func (o *Options) limits() table.Limits {
-	limits := table.DefaultLimits()
-	limits.Rows = cmp.Or(max(o.BatchRows, 0), limits.Rows)
-	return limits
+func (o *Options) settings() exec.Settings {
+	s := exec.Settings{Limits: table.DefaultLimits(), Memory: cmp.Or(max(o.Memory, 0), memory.Default()), Spill: o.Spill}
+	s.Limits.Rows = cmp.Or(max(o.BatchRows, 0), s.Limits.Rows)
+	return s
 }
 
 // Cache keeps a pipeline prepared between runs: its sources open, and those that

@@ -115,7 +115,7 @@ func (r *run) plan(w *work.Worker, use func(*work.Worker, *exec.Execution) error
 	if err := r.approve(); err != nil {
 		return err
 	}
-	execution := exec.New(built, r.options.limits())
+	execution := exec.New(built, r.options.settings())
 	r.mu.Lock()
 	r.execution = execution
 	r.mu.Unlock()

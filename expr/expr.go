@@ -38,8 +38,9 @@ type Env struct {
 
 // Program is an expression that gives a value for each row.
 type Program struct {
-	root    *fn.Expr
-	windows []*window
+	root      *fn.Expr
+	windows   []*window
+	partition []*fn.Expr // the one that all windows have, if they do
 }
 
 // Compile checks an expression.
@@ -49,7 +50,7 @@ func Compile(src string, env Env) (*Program, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Program{root: root, windows: c.windows}, nil
+	return &Program{root: root, windows: c.windows, partition: sharedPartition(src, c.windows)}, nil
 }
 
 // CompileCondition is [Compile] for an expression that is true or false.
@@ -72,6 +73,12 @@ func (p *Program) Type() table.Type { return p.root.Type }
 
 // HasWindow reports whether Eval must be given all the rows as one batch.
 func (p *Program) HasWindow() bool { return len(p.windows) > 0 }
+
+// Partition evaluates keys such that Eval may be given just the rows that agree
+// on them. There are none unless all windows have the same PARTITION BY.
+func (p *Program) Partition(w *work.Worker, b *table.Batch) ([]*table.Column, error) {
+	return evalAll(fn.NewFrame(w, b), p.partition)
+}
 
 // Constant is a column of the one value that all rows get; else nil.
 func (p *Program) Constant() *table.Column { return p.root.Constant }

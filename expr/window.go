@@ -14,6 +14,7 @@ type window struct {
 	fn.Window
 	inputs    func(*fn.Frame) ([]*table.Column, error)
 	partition []*fn.Expr
+	over      []*syntax.Node // the partition, as written
 	order     ordering
 	result    fn.Variable
 }
@@ -31,7 +32,7 @@ func (c *checker) window(n *syntax.Node, f *Func) (*fn.Expr, error) {
 		return nil, err
 	}
 	defer leave()
-	win := &window{}
+	win := &window{over: n.Over.Partition}
 	if win.partition, err = c.checkAll(n.Over.Partition); err != nil {
 		return nil, err
 	}
@@ -62,6 +63,14 @@ func (c *checker) windowFunction(win *window, n *syntax.Node, f *Func) (known bo
 		win.Eval = g.running
 	}
 	return true, nil
+}
+
+func sharedPartition(src string, windows []*window) []*fn.Expr {
+	sameText := func(a, b *syntax.Node) bool { return src[a.Offset:a.Offset+a.Width] == src[b.Offset:b.Offset+b.Width] }
+	if len(windows) == 0 || slices.ContainsFunc(windows, func(w *window) bool { return !slices.EqualFunc(w.over, windows[0].over, sameText) }) {
+		return nil
+	}
+	return windows[0].partition
 }
 
 // bind computes the window's value for every row of f.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/memory"
 )
 
 // params is the repeatable flag --set.
@@ -26,6 +27,19 @@ func (p params) Set(text string) error {
 	}
 	p[name] = value
 	return nil
+}
+
+// size is a flag that is a number of bytes.
+type size struct{ bytes *int }
+
+func (size) String() string { return "" }
+
+func (size) Type() string { return "SIZE" }
+
+func (s size) Set(text string) error {
+	parsed, err := memory.ParseSize(text)
+	*s.bytes = int(parsed)
+	return err
 }
 
 // pipelineFlags adds the flags of any command that plans a pipeline.
@@ -61,6 +75,8 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "run FILE", Short: "Run a pipeline file", Args: cobra.ExactArgs(1)}
 	options := pipelineFlags(cmd)
 	cmd.Flags().IntVar(&options.BatchRows, "batch-rows", 0, "most rows in a batch")
+	cmd.Flags().BoolVar(&options.Spill, "spill", false, "have every step that can work on disk do so")
+	cmd.Flags().Var(size{&options.Memory}, "memory", "the most memory to use, such as 512MB (default three fifths of what there is)")
 	profile := cmd.Flags().String("cpu-profile", "", "write a Go CPU profile to `FILE`")
 	cmd.RunE = action(func(cmd *cobra.Command, args []string) error {
 		if *profile != "" {

@@ -93,6 +93,8 @@ type Expr interface {
 	Type() table.Type
 	// HasWindow reports whether Eval must be given all the rows as one batch.
 	HasWindow() bool
+	// Partition is a [KeyFunc] for the rows that its windows need together.
+	Partition(w *Worker, b *Batch) ([]*table.Column, error)
 	// Constant is a column of the one value that all rows get; else nil.
 	Constant() *table.Column
 	Eval(w *Worker, b *Batch) (*table.Column, error)
@@ -147,4 +149,12 @@ type Run interface {
 	Collect(in Stream, s Schema) (*Batch, error)
 	// Rows streams batches from memory, cut to size.
 	Rows(batches ...*Batch) Stream
+	// Sort is the rows in order, however many they are. Ties keep their order.
+	Sort(in Stream, order Order) (Stream, error)
+	// Divide runs an operator, in parts if it is too large for memory.
+	Divide(in Stream, d Division, operator Operator) (Stream, error)
+	// Reserve claims memory that the step needs beyond the rows that it loads or
+	// collects, such as GEOS's, until its last row has left. Any goroutine may
+	// call it. The error is for the operator to return.
+	Reserve(bytes int) error
 }

@@ -45,12 +45,14 @@ func (s *AttributeJoin) Plan(p step.Planner, in step.Schema) (step.Schema, step.
 		left, right := p.Value(in, &s.Left[i], s.Left[i]), p.Column(source.Schema(), &s.Right[i], string(s.Right[i]))
 		join.keys = append(join.keys, planJoinKey(p, &s.Right[i], left, right))
 	}
+	division := join.keys.division(source)
 	if s.Match == matchSummarize {
+		division.Weight, division.Streams = 2, true
 		out, summaries := s.Fields.planSummaries(p, in, source.Schema())
-		return out, join.summarize(summaries)
+		return out, step.Divisible(division, join.summarize(summaries))
 	}
 	out, columns := s.Fields.planCopies(p, in, source.Schema())
-	return out, join.copy(columns, s.Match == "all")
+	return out, step.Divisible(division, join.copy(columns, s.Match == "all"))
 }
 
 type attributeJoin struct {

@@ -84,3 +84,5 @@ func (r cutRows) addRest(c *overlay.Cutter, shape geom.WKB, masks []int32) error
 	r.pairs.AddShape(r.row, step.NoMatch)
 	return nil
 }
+
+func (c cutting) operator() step.Operator { return c.source.near(c.geometry, 0, c.run) }

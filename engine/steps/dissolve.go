@@ -32,6 +32,9 @@ var dissolveStep = step.Define[Dissolve](step.Doc{
 	},
 })
 
+// unionWeight is the memory that a union may need for each byte of its shapes.
+const unionWeight = 5
+
 // Dissolve is the `dissolve` step.
 type Dissolve struct {
 	Grouping `yaml:",inline"`
@@ -41,10 +44,12 @@ type Dissolve struct {
 func (s *Dissolve) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
 	out, grouping := s.plan(p, in)
 	geometry := in.Geometry()
-	if geometry >= 0 {
+	division := grouping.division(2)
+	if division.Streams = geometry < 0; geometry >= 0 {
 		p.Geometry(in)
+		division.Weight = unionWeight
 	}
-	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
+	return out, step.Divisible(division, func(r step.Run, rows step.Stream) (step.Stream, error) {
 		var all [][]geom.WKB
 		var groups [][]int32
 		result, err := grouping.fold(r, rows, func(b *step.Batch, of []int32) {
@@ -57,7 +62,7 @@ func (s *Dissolve) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 		}
 		unions, err := uniteGroups(r.Worker(), slices.Concat(all...), table.MembersOf(slices.Concat(groups...), result.Len), result.Len)
 		return r.Rows(result.Append(unions)), err
-	}
+	})
 }
 
 func uniteGroups(w *step.Worker, all []geom.WKB, members table.Members, groups int) (*table.Column, error) {

@@ -77,13 +77,24 @@ func columnValue(p step.Planner, in step.Schema, key any, name step.ColumnName) 
 
 // keysOf evaluates the keys for each row.
 func (g grouping) keysOf(w *step.Worker, b *step.Batch) (keys *step.Batch, err error) {
-	keys = table.NewBatch(b.Len, make([]*table.Column, len(g.keys))...)
+	keys = b.WithColumns(make([]*table.Column, len(g.keys))...)
 	for i, key := range g.keys {
 		if keys.Columns[i], err = key.Eval(w, b); err != nil {
 			return nil, err
 		}
 	}
 	return keys, nil
+}
+
+// division keeps each group in one part. Weight is as in [step.Division].
+func (g grouping) division(weight int) step.Division {
+	return step.Division{Weight: weight, Keys: func(w *step.Worker, b *step.Batch) ([]*table.Column, error) {
+		keys, err := g.keysOf(w, b)
+		if err != nil {
+			return nil, err
+		}
+		return keys.Columns, nil
+	}}
 }
 
 // fold reads rows into a row of keys and aggregates for each group, in order of

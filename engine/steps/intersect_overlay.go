@@ -59,7 +59,7 @@ func (s *IntersectOverlay) Plan(p step.Planner, in step.Schema) (step.Schema, st
 	if s.Keep == "both" {
 		return out, overlayUnion{pieces, in}.run
 	}
-	return out, pieces.run
+	return out, pieces.operator()
 }
 
 // overlayUnion follows the pieces of the chain by the rest of the source.

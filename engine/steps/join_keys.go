@@ -54,23 +54,41 @@ type keyIndex struct {
 
 func (k joinKeys) newIndex() keyIndex { return keyIndex{table.NewGrouper(), k} }
 
-func (x keyIndex) sourceKeys(source *step.Batch) table.Keys {
-	columns := make([]*table.Column, len(x.keys))
-	for i, key := range x.keys {
-		columns[i], _ = key.castRight(key.right.Of(source)) // what does not convert is NULL
-	}
-	return x.Keys(source.Len, columns...)
-}
-
-// find gives each of the chain's rows the group that it matches, or none.
-func (x keyIndex) find(w *step.Worker, b *step.Batch) ([]int32, error) {
-	columns := make([]*table.Column, len(x.keys))
-	for i, key := range x.keys {
+func (k joinKeys) ofChain(w *step.Worker, b *step.Batch) ([]*table.Column, error) {
+	columns := make([]*table.Column, len(k))
+	for i, key := range k {
 		values, err := key.left.Eval(w, b)
 		if err != nil {
 			return nil, err
 		}
-		columns[i], _ = key.castLeft(values)
+		columns[i], _ = key.castLeft(values) // what does not convert is NULL
+	}
+	return columns, nil
+}
+
+func (k joinKeys) ofSource(source *step.Batch) []*table.Column {
+	columns := make([]*table.Column, len(k))
+	for i, key := range k {
+		columns[i], _ = key.castRight(key.right.Of(source))
+	}
+	return columns
+}
+
+func (k joinKeys) division(source step.Input) step.Division {
+	return step.Division{Source: source, Keys: k.ofChain, SourceKeys: func(_ *step.Worker, b *step.Batch) ([]*table.Column, error) {
+		return k.ofSource(b), nil
+	}}
+}
+
+func (x keyIndex) sourceKeys(source *step.Batch) table.Keys {
+	return x.Keys(source.Len, x.keys.ofSource(source)...)
+}
+
+// find gives each of the chain's rows the group that it matches, or none.
+func (x keyIndex) find(w *step.Worker, b *step.Batch) ([]int32, error) {
+	columns, err := x.keys.ofChain(w, b)
+	if err != nil {
+		return nil, err
 	}
 	groups := x.Find(x.Keys(b.Len, columns...))
 	for _, column := range columns {

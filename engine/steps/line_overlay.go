@@ -41,7 +41,7 @@ func (s *LineOverlay) Plan(p step.Planner, in step.Schema) (step.Schema, step.Op
 		tolerance = *s.Tolerance
 	}
 	out, fields := s.Fields.Plan(p, in, source.Schema())
-	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
+	return out, source.near(geometry, tolerance, func(r step.Run, rows step.Stream) (step.Stream, error) {
 		features, layer, err := source.load(r)
 		if err != nil {
 			return rows, err
@@ -56,5 +56,5 @@ func (s *LineOverlay) Plan(p step.Planner, in step.Schema) (step.Schema, step.Op
 				return c.Mark(geometry.Of(b).Geometry(row), overlay, tolerance)
 			})
 		}), nil
-	}
+	})
 }

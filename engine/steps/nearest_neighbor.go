@@ -7,6 +7,8 @@ import (
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/index"
+	"github.com/gander-geo/gander/internal/shapes"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -60,7 +62,8 @@ func (s *NearestNeighbor) Plan(p step.Planner, in step.Schema) (step.Schema, ste
 	if n.measured {
 		in = step.AddColumn(p, in, &s.DistanceField, step.Field{Name: s.DistanceField, Type: table.Float64.Type()})
 	}
-	return in, n.run
+	near := &step.Nearness{Chain: n.geometry, Source: n.source.geometry, Reach: n.limit, Bound: n.bound}
+	return in, step.Divisible(step.Division{Source: n.source.Input, Near: near}, n.run)
 }
 
 type nearest struct {
@@ -87,11 +90,7 @@ func (n nearest) run(r step.Run, in step.Stream) (step.Stream, error) {
 		}
 		rows := n.geometry.Of(b)
 		pairs, err := step.Pair(t.Worker, b.Len, &queries, func(_ *step.Worker, q *relate.Query, row int, out *step.Pairs) error {
-			var skip func(int32) bool
-			if excluded != nil {
-				skip = func(feature int32) bool { return excluded(row, feature) }
-			}
-			found := q.Nearest(layer, rows.Geometry(row), n.k, n.limit, skip)
+			found := n.find(q, layer, rows, row, excluded)
 			for _, neighbor := range found {
 				n.add(out, row, neighbor.ID, neighbor.Distance)
 			}
@@ -105,6 +104,32 @@ func (n nearest) run(r step.Run, in step.Stream) (step.Stream, error) {
 		}
 		return pairs.Emit(t, b, n.geometry.Index, fields)
 	}), nil
+}
+
+func (n *nearest) find(q *relate.Query, layer *relate.Layer, rows *table.Column, row int, excluded exclusion) []index.Neighbor {
+	var skip func(int32) bool
+	if excluded != nil {
+		skip = func(feature int32) bool { return excluded(row, feature) }
+	}
+	return q.Nearest(layer, rows.Geometry(row), n.k, n.limit, skip)
+}
+
+// bound uses that a row's nearest features are no farther than its nearest in a sample.
+func (n nearest) bound(w *step.Worker, sample *step.Batch) (func(*step.Worker, *step.Batch) ([]float64, error), error) {
+	layer, err := relate.NewLayer(w, shapes.List(n.source.geometry.Of(sample)))
+	exclusions := n.exclusions(sample)
+	return func(w *step.Worker, b *step.Batch) ([]float64, error) {
+		var q relate.Query
+		excluded, err := exclusions(w, b)
+		reaches := make([]float64, b.Len)
+		for row := 0; row < b.Len && err == nil; row++ {
+			reaches[row] = n.limit
+			if found := n.find(&q, layer, n.geometry.Of(b), row, excluded); len(found) == n.k {
+				reaches[row] = found[n.k-1].Distance
+			}
+		}
+		return reaches, err
+	}, err
 }
 
 func (n *nearest) add(out *step.Pairs, row int, match int32, distance float64) {
@@ -123,10 +148,10 @@ func (n *nearest) exclusions(source *step.Batch) func(*step.Worker, *step.Batch)
 	if n.same == nil {
 		return func(*step.Worker, *step.Batch) (exclusion, error) { return nil, nil }
 	}
-	index := n.same.newIndex()
-	theirs, _ := index.Assign(index.sourceKeys(source))
+	keys := n.same.newIndex()
+	theirs, _ := keys.Assign(keys.sourceKeys(source))
 	return func(w *step.Worker, b *step.Batch) (exclusion, error) {
-		own, err := index.find(w, b)
+		own, err := keys.find(w, b)
 		return func(row int, feature int32) bool { return own[row] != table.NoRow && own[row] == theirs[feature] }, err
 	}
 }

@@ -49,7 +49,10 @@ func (s *RemoveDuplicates) Plan(p step.Planner, in step.Schema) (step.Schema, st
 		p.Errorf(nil, "remove_duplicates needs columns in `by`, or `geometry: true`")
 	}
 	p.Rejects(&s.Rejects, in)
-	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
+	division := step.Division{Weight: 1, Streams: !s.Geometry, Keys: func(_ *step.Worker, b *step.Batch) ([]*table.Column, error) {
+		return canonical(b.Select(key)).Columns, nil
+	}}
+	return in, step.Divisible(division, func(r step.Run, rows step.Stream) (step.Stream, error) {
 		seen := table.NewGrouper()
 		return r.Map(rows, func(t *step.Task, b *step.Batch) error {
 			keys := agreeingKeys(seen, b.Select(key))
@@ -59,23 +62,28 @@ func (s *RemoveDuplicates) Plan(p step.Planner, in step.Schema) (step.Schema, st
 			}
 			return t.Keep(b, firsts)
 		}), nil
-	}
+	})
 }
 
 // agreeingKeys prepares keys that are equal for rows that agree in all columns of b.
 func agreeingKeys(g *table.Grouper, b *step.Batch) table.Keys {
+	return g.Keys(b.Len, canonical(b).Columns...)
+}
+
+// canonical spells geometries that agree in one way.
+func canonical(b *step.Batch) *step.Batch {
 	for i, c := range b.Columns {
 		if c.Type.Kind != table.Geometry {
 			continue
 		}
-		canonical := table.NewColumn(c.Type, c.Len).Reserve(c.Size())
+		spelt := table.NewColumn(c.Type, c.Len).Reserve(c.Size())
 		for row := range c.Len {
 			if !c.IsNull(row) {
-				canonical.Data = geom.AppendCanonical(canonical.Data, c.Geometry(row))
+				spelt.Data = geom.AppendCanonical(spelt.Data, c.Geometry(row))
 			}
-			canonical.EndGeometry()
+			spelt.EndGeometry()
 		}
-		b = b.Replace(i, canonical)
+		b = b.Replace(i, spelt)
 	}
-	return g.Keys(b.Len, b.Columns...)
+	return b
 }

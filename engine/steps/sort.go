@@ -46,19 +46,14 @@ func (s *Sort) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator)
 		values[i] = s.By[i].plan(p, in)
 	}
 	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
-		all, err := r.Collect(rows, in)
-		if err != nil || all.Len == 0 {
-			return r.Rows(), err
-		}
-		keys := make([]table.SortKey, len(values))
-		for i, value := range values {
-			keys[i].Descending = s.By[i].Descending
-			if keys[i].Column, err = value.Eval(r.Worker(), all); err != nil {
-				return rows, step.At(err, all)
+		return r.Sort(rows, func(w *step.Worker, b *step.Batch) (keys []table.SortKey, err error) {
+			keys = make([]table.SortKey, len(values))
+			for i := 0; i < len(keys) && err == nil; i++ {
+				keys[i].Descending = s.By[i].Descending
+				keys[i].Column, err = values[i].Eval(w, b)
 			}
-		}
-		order, err := table.Sort(r.Worker(), all.Len, keys)
-		return step.Reorder(all, order), err
+			return keys, err
+		})
 	}
 }
 

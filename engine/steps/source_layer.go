@@ -38,6 +38,11 @@ func planSourceLayer(p step.Planner, id *step.SourceID) sourceLayer {
 	return sourceLayer{source, p.Geometry(source.Schema())}
 }
 
+// near lets an operator work in parts, as it needs only the features within reach of each row.
+func (s sourceLayer) near(chain step.Column, reach float64, operator step.Operator) step.Operator {
+	return step.Divisible(step.Division{Source: s.Input, Near: &step.Nearness{Chain: chain, Source: s.geometry, Reach: reach}}, operator)
+}
+
 // load gives the source's rows and their index, which all steps share. The id of
 // a feature in the layer is its row.
 func (s sourceLayer) load(r step.Run) (*step.Batch, *relate.Layer, error) {

@@ -54,16 +54,16 @@ func (s *SpatialJoin) Plan(p step.Planner, in step.Schema) (step.Schema, step.Op
 	}
 	if s.Match == matchSummarize {
 		out, summaries := s.Fields.planSummaries(p, in, join.source.Schema())
-		return out, spatialSummary{join, summaries, in}.run
+		return out, join.divisible(spatialSummary{join, summaries, in}.run)
 	}
 	out, columns := s.Fields.planCopies(p, in, join.source.Schema())
 	switch {
 	case s.Match == "all":
-		return out, join.copy(columns, allMatches)
+		return out, join.divisible(join.copy(columns, allMatches))
 	case s.OnMultiple == "largest_overlap":
-		return out, join.copy(columns, largestOverlap)
+		return out, join.divisible(join.copy(columns, largestOverlap))
 	}
-	return out, join.copy(columns, firstMatch)
+	return out, join.divisible(join.copy(columns, firstMatch))
 }
 
 type spatialJoin struct {
@@ -71,6 +71,10 @@ type spatialJoin struct {
 	source    sourceLayer
 	condition relate.Condition
 	rejects   bool
+}
+
+func (j spatialJoin) divisible(operator step.Operator) step.Operator {
+	return j.source.near(j.geometry, j.condition.Distance, operator)
 }
 
 // matcher lists the features that a row is to be paired with.

@@ -51,7 +51,7 @@ func (s *SplitLines) Plan(p step.Planner, in step.Schema) (step.Schema, step.Ope
 		return in, splitEachOther(in, geometry, tolerance)
 	}
 	source := planSourceLayer(p, &s.Source)
-	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
+	return in, source.near(geometry, max(tolerance, lines.DefaultTolerance), func(r step.Run, rows step.Stream) (step.Stream, error) {
 		shared, err := r.Shared(source.Input, "segments", func(rows *step.Batch) (any, error) {
 			return lines.NewIndex(r.Worker(), shapes.List(source.geometry.Of(rows)))
 		})
@@ -64,7 +64,7 @@ func (s *SplitLines) Plan(p step.Planner, in step.Schema) (step.Schema, step.Ope
 				return c.Split(geometry.Of(b).Geometry(row), cutters, tolerance)
 			})
 		}), nil
-	}
+	})
 }
 
 func splitEachOther(in step.Schema, geometry step.Column, tolerance float64) step.Operator {

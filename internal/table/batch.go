@@ -19,6 +19,8 @@ type Origin struct {
 	First  int    // the source row that Rows count from, from 0
 	// Rows has an entry for each row of the batch; nil stands for 0, 1, 2, ….
 	Rows []int32
+	// Ranks, while a step works in parts, has each row's place among all its rows.
+	Ranks []int64
 }
 
 // Number is the place of a row in its source, from 1.
@@ -73,6 +75,9 @@ func (b *Batch) Take(rows []int32) *Batch {
 			out.Origin.Rows[i] = b.Origin.Rows[max(row, 0)]
 		}
 	}
+	if b.Origin.Ranks != nil {
+		out.Origin.Ranks = Values[int64](FromValues(Int64.Type(), b.Origin.Ranks, nil).Take(rows))
+	}
 	return out
 }
 
@@ -83,6 +88,19 @@ func (b *Batch) Slice(from, to int) *Batch {
 		out.Origin.First += from
 	} else {
 		out.Origin.Rows = b.Origin.Rows[from:to]
+	}
+	if b.Origin.Ranks != nil {
+		out.Origin.Ranks = b.Origin.Ranks[from:to]
+	}
+	return out
+}
+
+// Ranked is the same rows, with ranks that count up from first.
+func (b *Batch) Ranked(first int64) *Batch {
+	out := b.WithColumns(b.Columns...)
+	out.Origin.Ranks = make([]int64, b.Len)
+	for row := range out.Origin.Ranks {
+		out.Origin.Ranks[row] = first + int64(row)
 	}
 	return out
 }
@@ -132,50 +150,4 @@ func DefaultLimits() Limits { return Limits{Rows: 16 << 10, Bytes: 1 << 20} }
 func (l Limits) End(b *Batch, from int) int {
 	most := min(l.Rows, b.Len-from)
 	return from + max(1, sort.Search(most, func(n int) bool { return b.SizeOf(from, from+n+1) > l.Bytes }))
-}
-
-// Concat joins batches of one schema. A column that any of them lacks is nil.
-func Concat(s Schema, batches []*Batch) *Batch {
-	switch len(batches) {
-	case 0:
-		return NullBatch(s, 0)
-	case 1:
-		return batches[0]
-	}
-	whole := &Batch{Columns: make([]*Column, len(s.Fields)), Origin: concatOrigins(batches)}
-	for _, b := range batches {
-		whole.Len += b.Len
-	}
-	parts := make([]*Column, len(batches))
-	for i := range s.Fields {
-		for j, b := range batches {
-			parts[j] = b.Columns[i]
-		}
-		if !slices.Contains(parts, nil) {
-			whole.Columns[i] = ConcatColumns(parts)
-		}
-	}
-	return whole
-}
-
-func concatOrigins(batches []*Batch) Origin {
-	whole := Origin{Source: batches[0].Origin.Source}
-	count, unbroken := 0, true
-	for _, b := range batches {
-		if b.Origin.Source != whole.Source {
-			return Origin{}
-		}
-		unbroken = unbroken && b.Origin.Rows == nil && b.Origin.First == count
-		count += b.Len
-	}
-	if unbroken || whole.Source == "" {
-		return whole
-	}
-	whole.Rows = make([]int32, 0, count)
-	for _, b := range batches {
-		for row := range b.Len {
-			whole.Rows = append(whole.Rows, int32(b.Origin.Number(row)-1))
-		}
-	}
-	return whole
 }

@@ -62,6 +62,25 @@ func compareValues(a, b *Column) Comparer {
 	}
 }
 
+// CompareKeys orders the rows of one batch against those of another, as [Sort] would.
+func CompareKeys(a, b []SortKey) Comparer {
+	comparers := make([]Comparer, len(a))
+	for k, key := range a {
+		other, values := b[k].Column, Compare(key.Column, b[k].Column)
+		comparers[k] = func(i, j int) int {
+			reversed := key.Descending
+			if key.Column.IsNull(i) || other.IsNull(j) {
+				reversed = key.NullsFirst
+			}
+			if reversed {
+				return -values(i, j)
+			}
+			return values(i, j)
+		}
+	}
+	return InTurn(comparers)
+}
+
 // InTurn orders by the first comparer, its ties by the second, and so on.
 func InTurn(comparers []Comparer) Comparer {
 	return func(i, j int) int {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/charset"
 )
@@ -42,7 +43,7 @@ type parsed struct {
 func newLoader(r format.Request, features bool) *loader {
 	return &loader{
 		request: r, features: features, blockSize: 1 << 20,
-		store: &store{tempDir: r.TempDir},
+		store: &store{file: scratch.File{Dir: r.TempDir}},
 		early: map[int]parsed{}, failedAt: math.MaxInt,
 	}
 }
@@ -65,7 +66,7 @@ func (l *loader) load(w *work.Worker, files []*charset.File) error {
 		return w.Context().Err()
 	})
 	if err = errors.Join(l.err, err); err != nil {
-		return errors.Join(err, l.store.close())
+		return errors.Join(err, l.store.file.Close())
 	}
 	return nil
 }

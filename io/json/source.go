@@ -28,7 +28,7 @@ type source struct {
 
 func (s *source) Info() format.Info { return s.info }
 
-func (s *source) Close() error { return s.store.close() }
+func (s *source) Close() error { return s.store.file.Close() }
 
 // source describes what has been loaded, and checks the request's layer against layers, if any.
 func (l *loader) source(layers []string) (_ format.Source, err error) {

@@ -8,9 +8,11 @@ import (
 	"fmt"
 
 	"github.com/gander-geo/gander/engine/internal/plan"
+	"github.com/gander-geo/gander/engine/internal/store"
 	"github.com/gander-geo/gander/engine/internal/stream"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/memory"
 	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
@@ -23,23 +25,43 @@ type Output interface {
 
 // Execution is one run of a plan. Its counts may be read while it runs.
 type Execution struct {
-	plan    *plan.Plan
-	limits  table.Limits
-	counts  map[*plan.Node]*stream.Counts
-	written map[*plan.Layer]*stream.Counts
-	scratch *scratch.Space
-	sample  *Sample // nil to read every row
+	plan     *plan.Plan
+	settings Settings
+	budget   *memory.Budget
+	depot    *store.Depot
+	counts   map[*plan.Node]*stream.Counts
+	written  map[*plan.Layer]*stream.Counts
+	scratch  *scratch.Space
+	sample   *Sample // nil to read every row
 }
 
-// New prepares to run a plan with batches of the given size.
-func New(p *plan.Plan, limits table.Limits) *Execution {
-	e := &Execution{plan: p, limits: limits, scratch: scratch.New(p.Env.TempDir), counts: map[*plan.Node]*stream.Counts{}, written: map[*plan.Layer]*stream.Counts{}}
+// Settings are the bounds that a run keeps to.
+type Settings struct {
+	Limits table.Limits
+	Memory int // in bytes
+	// Spill has every step that can work on disk do so.
+	Spill bool
+}
+
+// New prepares to run a plan. The caller closes the execution.
+func New(p *plan.Plan, settings Settings) *Execution {
+	e := &Execution{
+		plan: p, settings: settings, budget: memory.NewBudget(settings.Memory / stepShare), scratch: scratch.New(p.Env.TempDir),
+		counts: map[*plan.Node]*stream.Counts{}, written: map[*plan.Layer]*stream.Counts{},
+	}
+	inMemory := settings.Memory / storeShare
+	if settings.Spill {
+		inMemory = 0
+	}
+	e.depot = store.NewDepot(inMemory, e.scratch.Dir)
 	for _, pipeline := range p.Pipelines {
 		for _, node := range pipeline.Nodes {
 			e.counts[node] = &stream.Counts{}
 		}
 		for _, layer := range pipeline.Layers {
-			e.written[layer] = &stream.Counts{}
+			if e.written[layer] = (&stream.Counts{}); layer.Reread {
+				layer.Copy = e.depot.New()
+			}
 			for _, node := range layer.Stages {
 				e.counts[node] = &stream.Counts{}
 			}
@@ -49,7 +71,10 @@ func New(p *plan.Plan, limits table.Limits) *Execution {
 }
 
 // Close removes the scratch files.
-func (e *Execution) Close() error { return e.scratch.Remove() }
+func (e *Execution) Close() error {
+	e.depot.Close()
+	return e.scratch.Remove()
+}
 
 // Counts is what a node has done.
 func (e *Execution) Counts(node *plan.Node) *stream.Counts { return e.counts[node] }

@@ -24,6 +24,10 @@ type pipelineRun struct {
 	held     map[*plan.Node]*store.Store
 	loaded   map[*plan.Node]*table.Batch
 	shared   map[sharedKey]any
+	// loadedCost is the memory reserved for what is loaded.
+	loadedCost int
+	// depth is how many divisions this run is a part of.
+	depth int
 }
 
 type sharedKey struct {
@@ -39,8 +43,16 @@ func (e *Execution) newPipelineRun(w *work.Worker, pipeline *plan.Pipeline) *pip
 	}
 }
 
+func (p *pipelineRun) close() {
+	p.lease.Release()
+	p.budget.Release(p.loadedCost)
+	for _, held := range p.held {
+		held.Close()
+	}
+}
+
 func (p *pipelineRun) run(out Output) (err error) {
-	defer p.lease.Release()
+	defer p.close()
 	pipeline := p.pipeline
 	for _, layer := range pipeline.Layers {
 		if p.writers[layer], err = out.Layer(p.worker, layer.Layer); err != nil {
@@ -59,7 +71,10 @@ func (p *pipelineRun) run(out Output) (err error) {
 		}
 	}
 	for _, layer := range pipeline.Layers {
-		if err := p.writers[layer].Finish(p.worker); err != nil {
+		if err = p.writers[layer].Finish(p.worker); err == nil && layer.Reread {
+			err = layer.Copy.Seal()
+		}
+		if err != nil {
 			return explainLayer(layer, err, nil)
 		}
 	}
@@ -105,7 +120,7 @@ func (p *pipelineRun) writeWhole(layer *plan.Layer) error {
 	if err != nil {
 		return err
 	}
-	return stream.Drain(p.worker, p.limits, rows)
+	return stream.Drain(p.worker, p.settings.Limits, rows)
 }
 
 // layerRows leads rows through a layer's own stages, and into its writer.
@@ -142,7 +157,7 @@ func (p *pipelineRun) drain(node *plan.Node, outlets ...[]*stream.Stage) error {
 	if err != nil {
 		return err
 	}
-	return stream.Drain(p.worker, p.limits, rows, outlets...)
+	return stream.Drain(p.worker, p.settings.Limits, rows, outlets...)
 }
 
 // rows is a node's rows, for one reader.
@@ -155,8 +170,7 @@ func (p *pipelineRun) rows(node *plan.Node) (stream.Stream, error) {
 		if err != nil || !node.Held {
 			return rows, err
 		}
-		held := &store.Store{}
-		err = stream.Drain(p.worker, p.limits, rows, stream.Each(held.Add))
+		held, err := p.hold(rows)
 		if err != nil {
 			return rows, err
 		}
@@ -209,5 +223,5 @@ func (p *pipelineRun) operate(node *plan.Node, in stream.Stream) (stream.Stream,
 	if err != nil {
 		return in, run.explain(err, nil)
 	}
-	return out.Counted(&run.counts.Out), nil
+	return out.Counted(&run.counts.Out, run.release), nil
 }

@@ -91,13 +91,13 @@ func (item *Item) planValue(p step.Planner, in step.Schema) (table.Type, step.Op
 func (item *Item) planExpr(p step.Planner, in step.Schema) (table.Type, step.Operator) {
 	expr := p.Windowed(in, &item.Expr, item.Expr)
 	if expr.HasWindow() {
-		return expr.Type(), step.Global(in, func(r step.Run, all *step.Batch) (*step.Batch, error) {
+		return expr.Type(), step.Divisible(step.Division{Keys: expr.Partition}, step.Global(in, func(r step.Run, all *step.Batch) (*step.Batch, error) {
 			if all.Len == 0 {
 				return all.Append(table.NewColumn(expr.Type(), 0)), nil
 			}
 			c, err := expr.Eval(r.Worker(), all)
 			return all.Append(c), err
-		})
+		}))
 	}
 	return expr.Type(), appending(func(t *step.Task, b *step.Batch) (*table.Column, error) { return expr.Eval(t.Worker, b) })
 }

@@ -1,9 +1,9 @@
 package plan
 
 import (
+	"errors"
 	"slices"
 
-	"github.com/gander-geo/gander/engine/internal/store"
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
@@ -39,9 +39,7 @@ func (s *scope) earlierLayer(src *source) (data format.Source, isOutput bool) {
 	switch {
 	case len(found) == 1 && !found[0].isSound():
 	case len(found) == 1:
-		if found[0].Copy == nil {
-			found[0].Copy = &store.Store{}
-		}
+		found[0].Reread = true
 		return layerCopy{found[0]}, true
 	case len(found) > 1:
 		s.errorf(&src.URI, "%s is this run's output, which has several layers", src.uri).Hintf("pick one with `layer`")
@@ -67,6 +65,9 @@ func (c layerCopy) Info() format.Info {
 }
 
 func (c layerCopy) Scan(w *work.Worker, s format.Selection) (format.Scanner, error) {
+	if c.layer.Copy == nil {
+		return nil, errors.New("its rows are not there until an earlier pipeline has run")
+	}
 	return c.layer.Copy.Scan(w, s.Limits)
 }
 

@@ -64,8 +64,9 @@ type Layer struct {
 	From *Node
 	// Stages filter, map and reproject those rows, in this order.
 	Stages []*Node
-	// Copy, if set, also gets the rows, for a later pipeline to read.
-	Copy *store.Store
+	// Reread is set if a later pipeline reads the rows. The run then keeps them in Copy.
+	Reread bool
+	Copy   *store.Store
 }
 
 // Root is the source that the rows start from.

@@ -108,6 +108,11 @@ func (p program) Select(w *work.Worker, b *table.Batch) ([]int32, error) {
 	return rows, p.site.explain(err)
 }
 
+func (p program) Partition(w *work.Worker, b *table.Batch) ([]*table.Column, error) {
+	keys, err := p.Program.Partition(w, b)
+	return keys, p.site.explain(err)
+}
+
 type aggregation struct {
 	*expr.Aggregation
 	site site

@@ -69,13 +69,25 @@ func (s Stream) Through(stages ...*Stage) Stream {
 	return Stream{segments}
 }
 
-// Counted is s, with its rows added to a count as they go by.
-func (s Stream) Counted(rows *atomic.Int64) Stream {
-	return s.Through(&Stage{Process: func(t *Task, b *table.Batch) error {
-		rows.Add(int64(b.Len))
-		return t.Emit(b)
-	}})
+// Counted is s, with its rows added to a count as they go by, and any ends
+// called once all have.
+func (s Stream) Counted(rows *atomic.Int64, ends ...func()) Stream {
+	return s.Through(&Stage{
+		Process: func(t *Task, b *table.Batch) error {
+			rows.Add(int64(b.Len))
+			return t.Emit(b)
+		},
+		End: func(*work.Worker) error {
+			for _, end := range ends {
+				end()
+			}
+			return nil
+		},
+	})
 }
+
+// Finally is s, with a call to end once all its rows have gone by.
+func (s Stream) Finally(end func()) Stream { return s.Counted(new(atomic.Int64), end) }
 
 // While is s, except that no further chunk is started once more reports false.
 func (s Stream) While(more func() bool) Stream {
