@@ -37,4 +37,10 @@ type Format struct {
 	Layered bool
 	// DefaultCRS, if set, is a layer's CRS when it names none.
 	DefaultCRS string
+	// SameLayer, if set, reports whether two places in a service are one, however
+	// they are spelt. Unless offline, it may ask the service.
+	SameLayer func(w *work.Worker, a, b Place, offline bool) bool
 }
+
+// Place is a layer of a service.
+type Place struct{ URI, Layer string }

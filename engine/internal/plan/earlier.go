@@ -18,7 +18,11 @@ func (s *scope) earlierLayer(src *source) (data format.Source, isOutput bool) {
 	}
 	var named []string
 	for _, name := range s.Config.LayerNames {
-		if s.Output.Holds(string(*name), src.uri) {
+		if s.Output.Format.SameLayer != nil {
+			if s.isServiceLayer(src, string(*name)) {
+				named, isOutput = append(named, string(*name)), true
+			}
+		} else if s.Output.Holds(string(*name), src.uri) {
 			isOutput = isOutput || !s.Output.Format.Service
 			if !s.Output.Format.Layered || sameLayer(src.Layer, string(*name)) {
 				named, isOutput = append(named, string(*name)), true
@@ -48,6 +52,16 @@ func (s *scope) earlierLayer(src *source) (data format.Source, isOutput bool) {
 			Hintf("write to another path; a source may only name a layer that an earlier pipeline writes")
 	}
 	return nil, isOutput
+}
+
+// isServiceLayer reports whether a source names a layer of an output that is a service.
+func (s *scope) isServiceLayer(src *source, layer string) bool {
+	out := s.Output
+	if src.format == nil || src.format.Name != out.Format.Name {
+		return false
+	}
+	offline := s.Env.Purpose != Writing || s.allow(src.uri) != nil || s.allow(out.Path) != nil
+	return out.Format.SameLayer(s.worker, format.Place{URI: src.uri, Layer: src.Layer}, format.Place{URI: out.Path, Layer: layer}, offline)
 }
 
 // layerCopy reads what an earlier pipeline wrote.
