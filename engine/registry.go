@@ -7,6 +7,7 @@ import (
 	"github.com/gander-geo/gander/io/json"
 	"github.com/gander-geo/gander/io/parquet"
 	"github.com/gander-geo/gander/io/pmtiles"
+	"github.com/gander-geo/gander/io/postgres"
 )
 
 // builtinFormats are those that need no library beyond GEOS, PROJ and SQLite.
@@ -18,5 +19,6 @@ func builtinFormats() []format.Format {
 		json.Records(),
 		parquet.Format(),
 		pmtiles.Format(),
+		postgres.Format(),
 	}
 }
