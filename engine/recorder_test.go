@@ -81,11 +81,11 @@ func (l *layer) Encode(_ *work.Worker, b *table.Batch) (func() error, error) {
 func (*layer) Finish(*work.Worker) error { return nil }
 
 func (l *layer) String() string {
-	text := strings.Join(l.Schema.Names(), " | ")
+	lines := []string{strings.Join(l.Schema.Names(), " | ")}
 	for _, row := range l.rows {
-		text += "\n" + strings.Join(row, " | ")
+		lines = append(lines, strings.Join(row, " | "))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // compare says how the layer differs from the lines of its table, if it does.
