@@ -47,6 +47,8 @@ type Request struct {
 	Catalog *crs.Catalog
 	// TempDir makes a folder for scratch files, which the run removes.
 	TempDir func() (string, error)
+	// Allow, if set, may refuse a URL that a redirect or a service's link leads to.
+	Allow func(url string) error
 	// Warn tells the user something that does not stop the run, from any goroutine.
 	Warn func(message string)
 }

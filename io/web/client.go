@@ -25,6 +25,8 @@ type Policy struct {
 	// Backoff is the first wait, which doubles each time. Retry-After replaces
 	// it. No wait is longer than MaxWait.
 	Backoff, MaxWait time.Duration
+	// SecondsOnly ignores a Retry-After that is a date.
+	SecondsOnly bool
 	// MaxBody is the most bytes that [Client.Get] takes, and MaxDownload the
 	// most that [Client.Download] does, both after decompression.
 	MaxBody, MaxDownload int64

@@ -81,7 +81,7 @@ func (c *Client) do(ctx context.Context, r Request, read func(*http.Response) er
 		if r.setHeaders(next, origin); len(via) > maxRedirects {
 			return errRedirects
 		}
-		return nil
+		return r.allow(next.URL)
 	}}
 	for attempt := 0; ; attempt++ {
 		if r.BeforeAttempt != nil {
@@ -176,7 +176,7 @@ func (p Policy) wait(attempt int, err error) (wait time.Duration, again bool) {
 		after := refusal.Header.Get("Retry-After")
 		if seconds, err := strconv.ParseUint(after, 10, 32); err == nil {
 			wait = time.Duration(seconds) * time.Second
-		} else if date, err := http.ParseTime(after); err == nil {
+		} else if date, err := http.ParseTime(after); err == nil && !p.SecondsOnly {
 			wait = time.Until(date)
 		}
 	}

@@ -23,6 +23,8 @@ type Request struct {
 	Origin string
 	// Public headers, such as Accept, go to any host. The user's override them.
 	Public http.Header
+	// Allow, if set, may refuse URL, and any that a redirect leads to.
+	Allow func(url string) error
 	// BeforeAttempt, if set, is called before every attempt: a rate limit waits here.
 	BeforeAttempt func(context.Context) error
 }
@@ -46,14 +48,21 @@ func (r Request) prepare(ctx context.Context) (*http.Request, *url.URL, error) {
 		}
 	}
 	r.setHeaders(request, origin)
-	return request, origin, nil
+	return request, origin, r.allow(request.URL)
+}
+
+func (r Request) allow(to *url.URL) error {
+	if r.Allow == nil {
+		return nil
+	}
+	return r.Allow(to.String())
 }
 
 // setHeaders starts afresh, which also drops the Referer of a redirect and the query in it.
 func (r Request) setHeaders(request *http.Request, origin *url.URL) {
 	request.Header = http.Header{"User-Agent": {"gander"}}
 	maps.Copy(request.Header, r.Public)
-	if !sameHost(origin, request.URL) {
+	if !SameHost(origin, request.URL) {
 		return
 	}
 	if password, _ := origin.User.Password(); origin.User != nil {
@@ -64,8 +73,9 @@ func (r Request) setHeaders(request *http.Request, origin *url.URL) {
 	}
 }
 
-// sameHost allows the step from http to https, and no other change of scheme or port.
-func sameHost(origin, to *url.URL) bool {
+// SameHost reports whether secrets for origin may go to another URL. It allows
+// the step from http to https, and no other change of scheme or port.
+func SameHost(origin, to *url.URL) bool {
 	upgrade := origin.Scheme == "http" && port(origin) == "80" && to.Scheme == "https" && port(to) == "443"
 	return strings.EqualFold(origin.Hostname(), to.Hostname()) && (upgrade || origin.Scheme == to.Scheme && port(origin) == port(to))
 }

@@ -65,7 +65,7 @@ func (b *builder) openCached(f *format.Format, r format.Request) (_ *opened, err
 	identity := identify(f.Name, b.Env.Dir, r.Path, stamp(format.Resolve(b.Env.Dir, r.Path)), r.Options, r.Geometry, r.Where, r.Retyped, fmt.Sprintf("%p", r.CRS))
 	data, err := b.lease.Get(b.worker.Context(), identity, func() (_ cache.Item, err error) {
 		data, files := &opened{identity: identity}, scratch.New(b.Env.TempDir)
-		r.TempDir, r.Warn = files.Dir, data.warn
+		r.TempDir, r.Warn, r.Allow = files.Dir, data.warn, b.Env.Guard
 		if data.Source, err = input.Open(b.worker, b.Env.Formats, f, b.Env.Dir, r); err != nil {
 			return cache.Item{}, errors.Join(err, files.Remove())
 		}
