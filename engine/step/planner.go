@@ -128,6 +128,8 @@ type Run interface {
 	Started() time.Time
 	// Warnf tells the user something, naming the step, from any goroutine.
 	Warnf(format string, args ...any)
+	// TempDir makes a folder for scratch files, which the run removes.
+	TempDir() (string, error)
 	// Drop accounts for rows that leave the chain outside a [Process].
 	Drop(rows int)
 

@@ -33,6 +33,8 @@ func (r *nodeRun) Warnf(format string, args ...any) {
 	r.plan.Env.Warn(&diag.Diagnostic{Position: r.node.Position, Warning: true, Message: r.node.Label + ": " + fmt.Sprintf(format, args...)})
 }
 
+func (r *nodeRun) TempDir() (string, error) { return r.scratch.Dir() }
+
 func (r *nodeRun) Drop(rows int) { r.counts.Dropped.Add(int64(rows)) }
 
 func (r *nodeRun) stopClock() (restart func()) {
