@@ -8,6 +8,7 @@ import (
 	"github.com/gander-geo/gander/io/parquet"
 	"github.com/gander-geo/gander/io/pmtiles"
 	"github.com/gander-geo/gander/io/postgres"
+	"github.com/gander-geo/gander/io/xlsx"
 )
 
 // builtinFormats are those that need no library beyond GEOS, PROJ and SQLite.
@@ -20,5 +21,6 @@ func builtinFormats() []format.Format {
 		parquet.Format(),
 		pmtiles.Format(),
 		postgres.Format(),
+		xlsx.Format(),
 	}
 }

@@ -195,3 +195,22 @@ func quoteFrom(dst []byte, start int) []byte {
 	}
 	return slices.Delete(append(dst, '\''), start, end)
 }
+
+// Spell converts a column to text for a format that lacks its type: lists and
+// structs as JSON, and times in ISO form.
+func Spell(c *table.Column) *table.Column {
+	appendValue := AppendISO
+	if c.Type.Kind == table.List || c.Type.Kind == table.Struct {
+		appendValue = AppendJSON
+	}
+	out := table.NewColumn(table.Text.Type(), c.Len)
+	for row := range c.Len {
+		if c.IsNull(row) || c.Type.Kind == table.Null {
+			out.AppendNull()
+		} else {
+			out.Data = appendValue(out.Data, c, row)
+			out.EndBytes()
+		}
+	}
+	return out
+}

@@ -63,7 +63,7 @@ func store(c *table.Column, to table.Kind) (*table.Column, error) {
 	case from == to:
 		return c, nil
 	case to == table.Text:
-		return spell(c), nil
+		return cast.Spell(c), nil
 	}
 	convert, err := cast.New(c.Type, to.Type(), cast.Options{})
 	if err != nil {
@@ -71,24 +71,6 @@ func store(c *table.Column, to table.Kind) (*table.Column, error) {
 	}
 	out, lost := convert(c)
 	return out, firstRow(c, lost.Has, "the format cannot hold an integer beyond 64 bits")
-}
-
-// spell writes lists and structs as JSON, and times in ISO form.
-func spell(c *table.Column) *table.Column {
-	appendValue := cast.AppendISO
-	if c.Type.Kind == table.List || c.Type.Kind == table.Struct {
-		appendValue = cast.AppendJSON
-	}
-	out := table.NewColumn(table.Text.Type(), c.Len)
-	for row := range c.Len {
-		if c.IsNull(row) || c.Type.Kind == table.Null {
-			out.AppendNull()
-		} else {
-			out.Data = appendValue(out.Data, c, row)
-			out.EndBytes()
-		}
-	}
-	return out
 }
 
 // firstRow reports the first value that is bad; nil if none is.

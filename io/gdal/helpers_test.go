@@ -8,10 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/internal/cast"
-	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/textfile/texttest"
 )
@@ -65,37 +62,11 @@ func readFails(t *testing.T, r format.Request, words string) {
 	fails(t, err, words)
 }
 
-// rowsOf makes rows from columns, each a "name TYPE" and then values as text or NULL.
-func rowsOf(columns ...[]string) (schema table.Schema, b *table.Batch) {
-	b = table.NewBatch(len(columns[0]) - 1)
-	for _, spec := range columns {
-		name, typeName, _ := strings.Cut(spec[0], " ")
-		c := table.NewColumn(table.Text.Type(), b.Len)
-		for _, value := range spec[1:] {
-			switch {
-			case value == "NULL":
-				c.AppendNull()
-			case name == table.GeometryName:
-				c.AppendBytes(must(geom.ParseWKT(nil, value)))
-			default:
-				c.AppendText(value)
-			}
-		}
-		if name == table.GeometryName {
-			c.Type = table.Geometry.Type()
-		} else {
-			c, _ = must(cast.New(c.Type, must(cast.ParseType(typeName)), cast.Options{}))(c)
-		}
-		schema, b = schema.Append(table.Field{Name: name, Type: c.Type}), b.Append(c)
-	}
-	return schema, b
-}
-
 // write makes a file in EPSG:25833, in a folder of its own.
 func write(t *testing.T, d dialect, name string, columns ...[]string) (path string, warnings []string, err error) {
 	t.Helper()
 	r := request(t, filepath.Join(t.TempDir(), name))
-	schema, b := rowsOf(columns...)
+	schema, b := texttest.Rows(t, columns...)
 	target := format.Target{Path: r.Path, TempDir: r.TempDir, Metadata: []byte(`{"by":"us"}`), Warn: func(m string) { warnings = append(warnings, m) }}
 	err = work.Run(t.Context(), 1, func(w *work.Worker) (err error) {
 		sink := must(creator(d)(w, target))

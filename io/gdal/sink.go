@@ -146,13 +146,13 @@ func (s *sink) Finish(w *work.Worker) error {
 		return errors.Join(err, rows.Err(), w.Context().Err())
 	})
 	if err != nil {
-		return fmt.Errorf("%s: %w", filepath.Base(s.target.Path), err)
+		return fmt.Errorf("layer %q: %w", s.layer.Name, err)
 	}
 	return s.complete(s)
 }
 
 func (s *sink) warnf(message string, args ...any) {
-	s.target.Warn(filepath.Base(s.target.Path) + ": " + fmt.Sprintf(message, args...))
+	s.target.Warn(fmt.Sprintf("layer %q: ", s.layer.Name) + fmt.Sprintf(message, args...))
 }
 
 func (s *sink) Close() error {
