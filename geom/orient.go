@@ -27,6 +27,17 @@ func Orient(a, b, c Point) int {
 	return orientExactly(a, b, c)
 }
 
+// CompareAngles orders the rays from origin through p and q anticlockwise, from just after south.
+func CompareAngles(origin, p, q Point) int {
+	switch pEast, qEast := origin.Before(p), origin.Before(q); {
+	case pEast == qEast:
+		return Orient(origin, q, p)
+	case pEast:
+		return -1
+	}
+	return 1
+}
+
 func orientExactly(a, b, c Point) int {
 	if a == c || b == c || a == b {
 		return 0

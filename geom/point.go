@@ -21,6 +21,14 @@ type Box = index.Box
 // EmptyBox is the box that holds nothing.
 func EmptyBox() Box { return index.EmptyBox() }
 
+// BoxesMeet is [index.Box.Intersects] for finite boxes, without the branches that
+// the segments of winding lines would mispredict.
+func BoxesMeet(a, b *Box) bool {
+	gaps := math.Float64bits(b.MaxX-a.MinX+0) | math.Float64bits(a.MaxX-b.MinX+0) |
+		math.Float64bits(b.MaxY-a.MinY+0) | math.Float64bits(a.MaxY-b.MinY+0) // adding 0 clears the sign of -0
+	return gaps>>63 == 0
+}
+
 // BoundsOf is the box around points.
 func BoundsOf(points []Point) Box {
 	box := EmptyBox()

@@ -62,14 +62,8 @@ func (g *graph) segment(h int32) geom.Segment {
 
 // compareAngles orders half-edges with one origin anticlockwise.
 func (g *graph) compareAngles(a, b int32) int {
-	s, o := g.segment(a), g.segment(b)
-	if east := s.A.Before(s.B); east != o.A.Before(o.B) {
-		if east {
-			return -1
-		}
-		return 1
-	}
-	return -geom.Orient(s.A, s.B, o.B)
+	s := g.segment(a)
+	return geom.CompareAngles(s.A, s.B, g.segment(b).B)
 }
 
 // loop is half-edges that form a simple ring, with an area on their right.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/lines"
 	"github.com/gander-geo/gander/geom/overlay"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/index"
@@ -91,7 +92,7 @@ func (s *scratch) appendUnion(dst []byte, shapes []geom.WKB) ([]byte, error) {
 		return dst, err
 	}
 	if len(g.points) > 0 {
-		unions = append(s.freePoints(g.points, unions), unions...)
+		unions = append(s.freePoints(g), unions...)
 	}
 	return appendParts(dst, &s.shape, g.layout, unions), nil
 }
@@ -108,14 +109,23 @@ func (g *group) load(shape *geom.Shape, shapes []geom.WKB) error {
 			if !finite {
 				return errNotFinite
 			}
-			if g.layout = shape.Layout; part.Type == geom.TypePoint {
-				g.points = append(slices.Grow(g.points, len(shapes)-row), part.WKB)
-			} else {
-				g.others, g.boxes = append(slices.Grow(g.others, len(shapes)-row), part.WKB), append(slices.Grow(g.boxes, len(shapes)-row), box)
-			}
+			g.layout = shape.Layout
+			g.add(part, box, len(shapes)-row)
 		}
 	}
 	return nil
+}
+
+// add adds a part, and makes room for more.
+func (g *group) add(part *geom.Part, box geom.Box, more int) {
+	switch {
+	case part.Type == geom.TypePoint:
+		g.points = append(slices.Grow(g.points, more), part.WKB)
+	case box == part.Paths[0].XY[0].Box(): // not valid, and no more than a point
+		g.points = append(g.points, geom.AppendOrdinates(geom.AppendHeader(nil, geom.TypePoint, g.layout, 0), part.Paths[0].Vertices(0, 1)...))
+	default:
+		g.others, g.boxes = append(slices.Grow(g.others, more), part.WKB), append(slices.Grow(g.boxes, more), box)
+	}
 }
 
 func finiteBounds(paths []geom.Path) (box geom.Box, finite bool) {
@@ -129,10 +139,10 @@ func finiteBounds(paths []geom.Path) (box geom.Box, finite bool) {
 	return box, zero == 0
 }
 
-// uniteClusters gives the union of each cluster of lines and polygons.
+// uniteClusters gives the unions of the clusters of lines and polygons.
 func (s *scratch) uniteClusters(parts []geom.WKB, boxes []geom.Box) ([]geom.WKB, error) {
-	if len(parts) == 0 {
-		return nil, nil
+	if !slices.ContainsFunc(parts, isPolygon) {
+		return s.appendLines(nil, parts)
 	}
 	ids, ends := index.Build(boxes).Clusters()
 	sorted := make([]geom.WKB, len(ids))
@@ -141,19 +151,37 @@ func (s *scratch) uniteClusters(parts []geom.WKB, boxes []geom.Box) ([]geom.WKB,
 	}
 	unions := make([]geom.WKB, len(ends))
 	var crowded []int
+	var freeLines []geom.WKB
 	for i := range ends {
-		if members := span(sorted, ends, i); len(members) == 1 && members[0].Type() == geom.TypePolygon {
+		switch members := span(sorted, ends, i); {
+		case !slices.ContainsFunc(members, isPolygon):
+			freeLines = append(freeLines, members...)
+		case len(members) == 1:
 			unions[i] = members[0]
-		} else {
+		default:
 			crowded = append(crowded, i)
 		}
 	}
 	// The largest start first, so that the small ones fill the other cores meanwhile.
 	slices.SortStableFunc(crowded, func(a, b int) int { return len(span(sorted, ends, b)) - len(span(sorted, ends, a)) })
-	return unions, s.forEach(len(crowded), func(s *scratch, i int) (err error) {
+	err := s.forEach(len(crowded), func(s *scratch, i int) (err error) {
 		unions[crowded[i]], err = s.uniteCluster(span(sorted, ends, crowded[i]))
 		return err
 	})
+	if err != nil {
+		return nil, err
+	}
+	return s.appendLines(unions, freeLines)
+}
+
+func isPolygon(part geom.WKB) bool { return part.Type() == geom.TypePolygon }
+
+func (s *scratch) appendLines(unions, parts []geom.WKB) ([]geom.WKB, error) {
+	if len(parts) == 0 {
+		return unions, nil
+	}
+	pieces, err := lines.Union(s.worker, parts)
+	return append(unions, pieces...), err
 }
 
 // span is the items from the end before ends[i] up to it.
@@ -164,26 +192,23 @@ func span[T any](items []T, ends []int, i int) []T {
 	return items[ends[i-1]:ends[i]]
 }
 
-// uniteCluster unites lines and polygons, whose order it changes.
+// uniteCluster unites polygons and any lines. It overwrites parts.
 func (s *scratch) uniteCluster(parts []geom.WKB) (geom.WKB, error) {
-	var lines []geom.WKB
-	polygons := slices.DeleteFunc(parts, func(part geom.WKB) bool {
-		if part.Type() == geom.TypeLineString {
-			lines = append(lines, part)
+	var others []geom.WKB
+	polygons := parts[:0]
+	for _, part := range parts {
+		if isPolygon(part) {
+			polygons = append(polygons, part)
+		} else {
+			others = append(others, part)
 		}
-		return part.Type() == geom.TypeLineString
-	})
-	if len(polygons) == 0 {
-		return s.uniteLines(lines)
 	}
 	area, err := s.unitePolygons(polygons)
-	if err != nil || len(lines) == 0 {
+	if err != nil || len(others) == 0 {
 		return area, err
 	}
-	return s.withGEOS(append(lines, area))
+	return s.withGEOS(append(others, area))
 }
-
-func (s *scratch) uniteLines(lines []geom.WKB) (geom.WKB, error) { return s.withGEOS(lines) }
 
 func (s *scratch) withGEOS(shapes []geom.WKB) (geom.WKB, error) {
 	union, err := overlay.Union(s.worker.GEOS(), nil, shapes)

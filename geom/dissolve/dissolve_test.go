@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
 )
 
@@ -37,11 +39,11 @@ func unite(t testing.TB, threads int, shapes []geom.WKB) geom.WKB {
 func isUnitedInGo(t testing.TB, shapes []geom.WKB) (done bool) {
 	err := work.Run(t.Context(), 1, func(w *work.Worker) error {
 		s := new(Uniter).scratchOf(w)
-		if err := s.group.load(&s.shape, shapes); err != nil {
+		if err := s.group.load(&s.shape, shapes); err != nil || len(s.group.others) == 0 {
 			return err
 		}
 		union, err := s.uniteInGo(s.group.others)
-		done = !union.IsNull() || len(s.group.others) == 0
+		done = !union.IsNull()
 		return err
 	})
 	if err != nil {
@@ -73,7 +75,7 @@ func checkAgainstGEOS(t *testing.T, seed int, shapes []geom.WKB) geom.WKB {
 	union := unite(t, 1, shapes)
 	got, want := c.Read(union), c.ReadCollection(shapes).UnaryUnion()
 	fault := difference(got, want)
-	if fault != "" && want.Dimension() == 2 && difference(got, unionOfFaces(c, shapes)) == "" {
+	if fault != "" && !slices.ContainsFunc(shapes, isNotPolygonal) && difference(got, unionOfFaces(c, shapes)) == "" {
 		fault = ""
 	}
 	if fault != "" {
@@ -84,6 +86,8 @@ func checkAgainstGEOS(t *testing.T, seed int, shapes []geom.WKB) geom.WKB {
 	}
 	return union
 }
+
+func isNotPolygonal(g geom.WKB) bool { return g.Type().Multi() != geom.TypeMultiPolygon }
 
 // unionOfFaces cuts all rings at once. The plain union, which goes pair by pair, can
 // leave a crack where it rounds a point on only one side of a shared edge.
@@ -158,10 +162,16 @@ func TestOverlappingPolygonsMatchGEOS(t *testing.T) {
 	}
 }
 
-func TestLinesAndMixturesMatchGEOS(t *testing.T) {
+func TestLinesMatchGEOS(t *testing.T) {
 	for seed := range *seeds {
 		g := geomtest.NewGenerator(t, seed)
 		checkHeights(t, g, checkAgainstGEOS(t, seed, draw(1+seed/8%5, g.Lines)))
+	}
+}
+
+func TestMixturesMatchGEOS(t *testing.T) {
+	for seed := range *seeds {
+		g := geomtest.NewGenerator(t, seed)
 		checkHeights(t, g, checkAgainstGEOS(t, seed, draw(1+seed/8%5, g.Any)))
 	}
 }
@@ -203,6 +213,39 @@ func TestRectanglesOnALatticeNeedNoGEOS(t *testing.T) {
 		if checkAgainstGEOS(t, seed, shapes); !isUnitedInGo(t, shapes) {
 			t.Fatalf("seed %d was left to GEOS:\n%s", seed, texts(t, shapes))
 		}
+	}
+}
+
+// Turned far from the origin, the rectangles' common edges only all but coincide.
+func TestTurnedRectanglesCoverTheirCells(t *testing.T) {
+	const size = 30
+	turn := func(x, y float64) geom.Point { return geom.Point{X: 6e5 + 0.8*x - 0.6*y, Y: 66e5 + 0.6*x + 0.8*y} }
+	split := 0
+	for seed := range *seeds / 20 {
+		random, covered := rand.New(rand.NewPCG(uint64(seed), 0)), map[[2]float64]bool{}
+		shapes := draw(300, func() geom.WKB {
+			x, y, width, height := float64(random.IntN(size)), float64(random.IntN(size)), 1+random.IntN(3), 1+random.IntN(3)
+			for cell := range width * height {
+				covered[[2]float64{x + float64(cell%width), y + float64(cell/width)}] = true
+			}
+			east, north := x+float64(width), y+float64(height)
+			return geom.AppendPolygon(nil, []geom.Point{turn(x, y), turn(east, y), turn(east, north), turn(x, north), turn(x, y)})
+		})
+		split += int(bit(!isUnitedInGo(t, shapes)))
+		union := relate.Prepare(unite(t, 1, shapes))
+		for cell := range covered {
+			if union.Locate(turn(cell[0]+0.5, cell[1]+0.5)) != geom.Inside {
+				t.Fatalf("seed %d: cell %v is missing", seed, cell)
+			}
+		}
+		c := geos.NewContext()
+		if math.Abs(union.Area()-float64(len(covered))) > 1e-4 || !c.Read(union.WKB).IsValid() || !bytes.Equal(union.WKB, unite(t, 8, shapes)) {
+			t.Errorf("seed %d: want a valid area of %d on any threads, got %v", seed, len(covered), union.Area())
+		}
+		c.Close()
+	}
+	if split == 0 {
+		t.Error("no scene was hard enough to be split")
 	}
 }
 
@@ -251,8 +294,14 @@ func TestExamples(t *testing.T) {
 		{"POINT (0 1); MULTIPOINT (2 2, -0 1)", "MULTIPOINT (0 1, 2 2)"},
 		{"POINT Z (1 1 5); POINT Z (1 1 6)", "POINT Z (1 1 5)"},
 		{"POINT (0 0); POINT Z (1 1 5); POINT Z (9 9 6)", "MULTIPOINT Z (0 0 5, 1 1 5, 9 9 6)"},
+		{"LINESTRING (0 0, 9 3); LINESTRING (1 0, 1 1); POINT (3 1)",
+			"MULTILINESTRING ((0 0, 1 0.3333333333333333), (1 0.3333333333333333, 9 3), (1 0, 1 0.3333333333333333), (1 0.3333333333333333, 1 1))"},
 		{"POINT (0 0); POINT Z EMPTY", "POINT (0 0)"},
 		{"LINESTRING (0 0, 2 2, 2 0, 0 2)", "MULTILINESTRING ((0 0, 1 1), (1 1, 2 2, 2 0, 1 1), (1 1, 0 2))"},
+		{"LINESTRING (0 0, 1 0, 1 0, 2 0, 4 0); LINESTRING (3 0, 5 0); LINESTRING (7 7, 7 7)",
+			"GEOMETRYCOLLECTION (POINT (7 7), LINESTRING (0 0, 1 0, 1 0, 2 0, 3 0), LINESTRING (3 0, 4 0), LINESTRING (4 0, 5 0))"},
+		{"LINESTRING Z (0 1 0, 2 1 2); LINESTRING Z (1 0 9, 1 2 9)",
+			"MULTILINESTRING Z ((0 1 0, 1 1 1), (1 1 1, 2 1 2), (1 0 9, 1 1 9), (1 1 9, 1 2 9))"},
 		{"LINESTRING (0 0, 2 0); POINT (1 0); POINT (1 1)", "GEOMETRYCOLLECTION (POINT (1 1), LINESTRING (0 0, 2 0))"},
 		{
 			"POLYGON M ((0 0 0, 2 0 2, 2 2 2, 0 2 0, 0 0 0)); POLYGON M ((1 1 1, 3 1 3, 3 3 3, 1 3 1, 1 1 1))",

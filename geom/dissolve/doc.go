@@ -11,6 +11,9 @@
 //  3. The cluster is split, each share is united in the same way, and GEOS unites
 //     the results. So a fault in one place costs little in the others.
 //
+// Lines are cut in Go unless their cluster has a polygon, when GEOS does it. Points
+// stay if nothing else covers them.
+//
 // The result is the same bytes at any number of threads. It is valid if the
 // inputs are.
 package dissolve

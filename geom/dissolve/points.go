@@ -10,30 +10,37 @@ import (
 	"github.com/gander-geo/gander/index"
 )
 
-// freePoints keeps the first of the points at each place that none of unions covers.
-func (s *scratch) freePoints(points, unions []geom.WKB) []geom.WKB {
-	seen, kept := &s.tracer.starts, points[:0]
-	seen.reset(len(points))
-	for _, g := range points {
-		p, _ := g.AsPoint()
+// freePoints keeps the first of the group's points at each place that no other part covers.
+func (s *scratch) freePoints(g *group) []geom.WKB {
+	seen, kept := &s.tracer.starts, g.points[:0]
+	seen.reset(len(g.points))
+	for _, point := range g.points {
+		p, _ := point.AsPoint()
 		if _, isNew := seen.add(p); isNew {
-			kept = append(kept, g)
+			kept = append(kept, point)
 		}
 	}
-	if len(unions) == 0 {
+	if len(g.others) == 0 {
 		return kept
 	}
-	shapes, boxes := make([]relate.Prepared, len(unions)), make([]geom.Box, len(unions))
-	for i, g := range unions {
-		boxes[i] = shapes[i].Load(g).Box
-	}
-	tree := index.Build(boxes)
-	return slices.DeleteFunc(kept, func(g geom.WKB) bool {
-		p, _ := g.AsPoint()
+	// The parts decide, and not their union, whose rounded edges may miss a point.
+	tree, prepared := index.Build(g.boxes), make([]*relate.Prepared, len(g.others))
+	return slices.DeleteFunc(kept, func(point geom.WKB) bool {
+		p, _ := point.AsPoint()
 		return !tree.Visit(p.Box(), func(id int32) bool {
-			return shapes[id].Locate(p) == geom.Outside && shapes[id].VisitEdges(p.Box(), func(e relate.Edge) bool { return !e.Covers(p) })
+			if prepared[id] == nil {
+				prepared[id] = relate.Prepare(g.others[id])
+			}
+			return !covers(prepared[id], p)
 		})
 	})
+}
+
+func covers(part *relate.Prepared, p geom.Point) bool {
+	if part.Is(geom.TypePolygon) {
+		return part.Locate(p) != geom.Outside
+	}
+	return !part.VisitEdges(p.Box(), func(e relate.Edge) bool { return !e.Covers(p) })
 }
 
 // hashOf is the same for points that are equal, as 0 and -0 are.

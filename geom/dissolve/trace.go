@@ -59,20 +59,9 @@ func (t *tracer) link(edges []edge) {
 	}
 	for node, at := range t.starts.points {
 		if fan := t.leaving[t.first[node]:t.first[node+1]]; len(fan) > 1 {
-			slices.SortFunc(fan, func(i, j int32) int { return compareAngles(at, edges[i].B, edges[j].B) })
+			slices.SortFunc(fan, func(i, j int32) int { return geom.CompareAngles(at, edges[i].B, edges[j].B) })
 		}
 	}
-}
-
-// compareAngles orders the rays from origin through p and q anticlockwise, from just after south.
-func compareAngles(origin, p, q geom.Point) int {
-	switch pEast, qEast := origin.Before(p), origin.Before(q); {
-	case pEast == qEast:
-		return geom.Orient(origin, q, p)
-	case pEast:
-		return -1
-	}
-	return 1
 }
 
 // following is the edge after edge i, or -1 at a dead end. Where there is a choice
@@ -89,7 +78,7 @@ func (t *tracer) following(edges []edge, i int32) int32 {
 	if len(fan) == 1 {
 		return fan[0]
 	}
-	after, _ := slices.BinarySearchFunc(fan, e.A, func(j int32, back geom.Point) int { return compareAngles(e.B, edges[j].B, back) })
+	after, _ := slices.BinarySearchFunc(fan, e.A, func(j int32, back geom.Point) int { return geom.CompareAngles(e.B, edges[j].B, back) })
 	return fan[(after+len(fan)-1)%len(fan)]
 }
 

@@ -190,7 +190,7 @@ func (t *trimmer) findEvents(e geom.Segment, box geom.Box, isEarlier bool) (dept
 	start := corner{edge: e}
 	for i := range t.near {
 		b := &t.near[i]
-		if !overlaps(&b.box, &box) {
+		if !geom.BoxesMeet(&b.box, &box) {
 			continue
 		}
 		meeting := e.Meet(b.Segment)
@@ -269,10 +269,10 @@ func (c *corner) add(toward geom.Point, leaves bool) {
 
 func (c *corner) isSooner(p geom.Point) bool {
 	origin := c.edge.A
-	if pBelow, bestBelow := compareAngles(origin, p, c.edge.B) < 0, compareAngles(origin, c.toward, c.edge.B) < 0; pBelow != bestBelow {
+	if pBelow, bestBelow := geom.CompareAngles(origin, p, c.edge.B) < 0, geom.CompareAngles(origin, c.toward, c.edge.B) < 0; pBelow != bestBelow {
 		return pBelow
 	}
-	return compareAngles(origin, p, c.toward) > 0
+	return geom.CompareAngles(origin, p, c.toward) > 0
 }
 
 // course orders the points of an edge, rounded ones included: first on the axis
@@ -293,11 +293,6 @@ func (c course) compare(p, q geom.Point) int {
 		return 1 - 2*int(bit(p.Y < q.Y != c.backY))
 	}
 	return 1 - 2*int(bit(p.X < q.X != c.backX))
-}
-
-// overlaps is [geom.Box.Intersects] with one branch, where four would be mispredicted.
-func overlaps(a, b *geom.Box) bool {
-	return bit(a.MinX <= b.MaxX)&bit(b.MinX <= a.MaxX)&bit(a.MinY <= b.MaxY)&bit(b.MinY <= a.MaxY) != 0
 }
 
 func bit(set bool) uint8 {

@@ -4,5 +4,6 @@
 // [Index] meet it, where those of an [Overlay] run along it, or where the other
 // lines of its [Network] do. Those three are read-only and may be shared. Pieces
 // keep the line's own vertices, share their ends exactly, and add up to the line.
-// [Combine] joins lines end to end, and [Polygonize] makes faces of them.
+// [Combine] joins lines end to end, [Union] cuts them and drops what is repeated,
+// and [Polygonize] makes faces of them.
 package lines

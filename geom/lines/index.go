@@ -187,11 +187,11 @@ func (s *search) pair(id int32) {
 	for i := range max(len(points)-1, 1) {
 		segment := geom.Segment{A: points[i], B: points[min(i+1, len(points)-1)]}
 		box := boxOf(segment)
-		if !overlaps(&box, &s.bounds) {
+		if !geom.BoxesMeet(&box, &s.bounds) {
 			continue
 		}
 		for k := range s.boxes[:s.count] {
-			if overlaps(&box, &s.boxes[k]) {
+			if geom.BoxesMeet(&box, &s.boxes[k]) {
 				s.other = edge{segment, run{r.path, r.vertex + int32(i)}}
 				s.visit(&s.own[k], &s.other)
 			}
@@ -199,15 +199,9 @@ func (s *search) pair(id int32) {
 	}
 }
 
-// boxOf and overlaps do without branches, which winding lines would mispredict.
+// boxOf does without branches, which winding lines would mispredict.
 func boxOf(s geom.Segment) geom.Box {
 	return geom.Box{MinX: min(s.A.X, s.B.X), MinY: min(s.A.Y, s.B.Y), MaxX: max(s.A.X, s.B.X), MaxY: max(s.A.Y, s.B.Y)}
-}
-
-func overlaps(a, b *geom.Box) bool {
-	gaps := math.Float64bits(b.MaxX-a.MinX+0) | math.Float64bits(a.MaxX-b.MinX+0) |
-		math.Float64bits(b.MaxY-a.MinY+0) | math.Float64bits(a.MaxY-b.MinY+0) // adding 0 clears the sign of -0
-	return gaps>>63 == 0
 }
 
 // roundingIn bounds how far apart two computations of one point in box can be.

@@ -88,7 +88,7 @@ func (n *noder) meet(own, other *edge) {
 
 func passes(e *edge, p geom.Point, reach float64) bool {
 	near, box := p.Box().Grow(reach), boxOf(e.Segment)
-	return overlaps(&near, &box) && (e.DistanceToPoint(p) <= reach || e.Covers(p))
+	return geom.BoxesMeet(&near, &box) && (e.DistanceToPoint(p) <= reach || e.Covers(p))
 }
 
 // snap leads own through another's vertex, and reports whether that is in reach.
