@@ -70,6 +70,7 @@ func sortCuts(cuts []cut) {
 // the one before it or of an end of the line.
 func (r *ruler) thin(candidates []cut, tolerance float64) []cut {
 	kept, previous := candidates[:0], 0.0
+	tolerance += min(r.rounding/4, tolerance/16) // exactly the tolerance is within it, however it rounds
 	for _, c := range candidates {
 		along := r.measure(c.Position)
 		switch {

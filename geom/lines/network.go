@@ -34,7 +34,7 @@ func NewNetwork(w *work.Worker, shapes []geom.WKB, tolerance float64) (*Network,
 	}
 	all, same, err := cutAll(w, x, func(s *splitter, id int32, same *twins) []cut {
 		candidates := s.find(paths[id].points, x, id, tolerance)
-		same.note(candidates, min(s.rounding, least))
+		same.note(candidates, min(twinReach(s.rounding), least))
 		return s.thin(candidates, least)
 	})
 	same.apply(all)
@@ -91,11 +91,15 @@ type spot struct {
 // and the best of a set, a vertex if it has one, leads nowhere.
 type twins map[spot]spot
 
-// note joins those neighbours among sorted cuts that are within rounding.
-func (t *twins) note(cuts []cut, rounding float64) {
+// twinReach is how far apart twins may be. Lines that pass a point but for rounding
+// cross much farther from it if the angle between them is small.
+func twinReach(rounding float64) float64 { return min(128*rounding, DefaultTolerance) }
+
+// note joins those neighbours among sorted cuts that are within reach.
+func (t *twins) note(cuts []cut, reach float64) {
 	for i := 1; i < len(cuts); i++ {
 		a, b := spot{cuts[i-1].At, cuts[i-1].firmness() > 0}, spot{cuts[i].At, cuts[i].firmness() > 0}
-		if a != b && isSamePoint(a.Point, b.Point, rounding) {
+		if a != b && isSamePoint(a.Point, b.Point, reach) {
 			t.join(a, b)
 		}
 	}

@@ -68,6 +68,9 @@ func (n *noder) find(x *Index, id int32, reach float64, same *twins) {
 	n.along(x.paths[id].points)
 	sortCuts(n.cuts)
 	n.cuts = slices.Compact(n.cuts)
+	if len(n.cuts) > 1 {
+		same.note(n.cuts, twinReach(roundingIn(geom.BoundsOf(x.paths[id].points))))
+	}
 }
 
 func (n *noder) meet(own, other *edge) {
@@ -108,8 +111,9 @@ func (n *noder) snap(own *edge, vertex geom.Point, reach float64) bool {
 	return true
 }
 
+// add marks every new vertex as exact, since any may stand for its twins.
 func (n *noder) add(own *edge, p geom.Point) {
-	n.cuts = append(n.cuts, cut{Position: geom.Position{Vertex: own.vertex, Share: own.Offset(p) / own.Offset(own.B), At: p}})
+	n.cuts = append(n.cuts, cut{Position: geom.Position{Vertex: own.vertex, Share: own.Offset(p) / own.Offset(own.B), At: p}, exact: true})
 }
 
 // withVertices is a path with a vertex at each of some cuts, which are in order, and

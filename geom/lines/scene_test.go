@@ -146,7 +146,7 @@ func pieceEnds(candidates []float64, length, tolerance float64) (ends []float64)
 	slices.Sort(candidates)
 	previous := 0.0
 	for _, along := range candidates {
-		if along-previous > tolerance && length-along > tolerance {
+		if along-previous > tolerance+slack/10 && length-along > tolerance+slack/10 {
 			ends = append(ends, along)
 		}
 		previous = along

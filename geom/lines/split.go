@@ -65,7 +65,8 @@ func (s *splitter) find(line []geom.Point, cutters *Index, skip int32, tolerance
 	s.addSharedEnds()
 	s.addNearEnds()
 	for i := range s.contacts {
-		if c := &s.contacts[i]; !s.isInsideShared(c) {
+		c, count := &s.contacts[i], len(s.candidates)
+		if (count == 0 || s.candidates[count-1] != c.cut) && !s.isInsideShared(c) {
 			s.candidates = append(s.candidates, c.cut)
 		}
 	}
@@ -79,6 +80,10 @@ func (s *splitter) meet(own, other *edge) {
 	}
 	if other.A == other.B && len(s.paths[other.path].points) > 2 {
 		return // a repeated vertex, which the segments beside it stand for
+	}
+	if joint, isCorner := corner(own, other); isCorner {
+		s.contacts = append(s.contacts, contact{cut{joint, true}, other.run})
+		return
 	}
 	switch own.Meet(other.Segment) {
 	case geom.Apart:
@@ -95,6 +100,23 @@ func (s *splitter) meet(own, other *edge) {
 		s.shared = append(s.shared, sharedStretch{other.path, own.place(shared.A), own.place(shared.B)})
 		s.sharers = append(s.sharers, other.run)
 	}
+}
+
+// corner decides the commonest way to meet in a network: end to end, at an angle.
+func corner(own, other *edge) (joint geom.Position, isCorner bool) {
+	near, far := other.A, other.B
+	if far == own.A || far == own.B {
+		near, far = far, near
+	}
+	switch near {
+	case own.A:
+		joint = geom.Position{Vertex: own.vertex, At: own.A}
+	case own.B:
+		joint = geom.Position{Vertex: own.vertex + 1, At: own.B}
+	default:
+		return joint, false
+	}
+	return joint, geom.Orient(own.A, own.B, far) != 0
 }
 
 // crossing is where two segments cross, whichever comes first: at an end of
