@@ -12,7 +12,7 @@ LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0
 LINT := .deps/lint-$(firstword $(shell echo $(LINTERS) | cksum))
 PYTHON_FILES := $(shell find . \( -name '.?*' -o -name out -o -name dist -o -name node_modules \) -prune -o -name '*.py' -print)
 
-.PHONY: build test demo bench lint libraries clean
+.PHONY: build test demo docs bench lint libraries clean
 
 build: libraries
 	$(GO) build -o bin/gander ./cmd/gander
@@ -23,6 +23,10 @@ test: libraries
 demo: build
 	bin/gander tutorial out/demo --force
 	bin/gander run -C out/demo tutorial.yaml
+
+# Renews the generated pages, tables and pictures under docs/.
+docs: libraries
+	$(GO) test ./cmd/gander -run '^TestManualIsCurrent$$' -count 1 -update-docs
 
 # BENCH holds flags and workload names: make bench BENCH='-scale 0.1 nearest'
 bench: build .deps/bench/installed

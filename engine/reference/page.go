@@ -16,6 +16,7 @@ import (
 // Page is the reference of one step or function.
 type Page struct {
 	Title   string
+	Group   string // its heading in the manual
 	Prose   string // Markdown
 	Keys    Table  // empty if there are none
 	About   string // what the example asks
@@ -32,7 +33,7 @@ func Step(d step.Definition) Page {
 	if len(d.AlsoKnownAs) > 0 {
 		paragraphs = append(paragraphs, "In other tools: "+strings.Join(d.AlsoKnownAs, ", ")+".")
 	}
-	page := Page{Title: d.Name, Prose: join(paragraphs...), Keys: keyTable(reflect.TypeOf(d.New()), true), About: d.Example.About, Syntax: "yaml"}
+	page := Page{Title: d.Name, Group: d.Group, Prose: join(paragraphs...), Keys: keyTable(reflect.TypeOf(d.New()), true), About: d.Example.About, Syntax: "yaml"}
 	if d.Example.Steps != "" {
 		page.Example = "base: " + d.Example.Base + "\nsteps:\n" + indent(strings.TrimSpace(d.Example.Steps), "  ")
 	}
@@ -41,14 +42,28 @@ func Step(d step.Definition) Page {
 
 // Function is the page of a SQL function.
 func Function(f expr.Func) Page {
-	page := Page{Title: f.Signature(), Prose: f.Doc, Syntax: "sql"}
+	page := Page{Title: f.Signature(), Group: f.Group, Prose: f.Doc, Syntax: "sql"}
 	if len(f.Aliases) > 0 {
 		page.Prose += " Also " + codes(f.Aliases) + "."
 	}
-	if f.Example.SQL != "" {
-		page.Example = f.Example.SQL + "  -- " + f.Example.Result
+	if page.Example = f.Example.SQL; f.Example.Result != "" {
+		page.Example += resultMark + f.Example.Result
+	}
+	if f.Impl == nil {
+		page.About = "The rows are three, in which `n` is 1, 2, 2 and `s` is 'b', 'a', NULL."
 	}
 	return page
+}
+
+const resultMark = "  -- "
+
+// Functions tabulates the pages of functions.
+func Functions(pages []Page) Table {
+	table := Table{{"Function", "Meaning", "Example"}}
+	for _, p := range pages {
+		table = append(table, []string{code(p.Title), p.Prose, code(strings.Replace(p.Example, resultMark, "` → `", 1))})
+	}
+	return table
 }
 
 // Funcs tabulates the values of a mapping item's `func`.

@@ -109,11 +109,17 @@ func (s *sketch) flush(c canvas, b *batch, ink color.NRGBA) {
 
 func (l Layer) label(labels *labeller, v view) {
 	const size, most = 10.5, 200
+	type label struct {
+		at   orb.Point
+		text string
+	}
+	seen := map[label]bool{}
 	for i, text := range l.Labels[:min(len(l.Labels), len(l.Shapes), most)] {
 		at, clearance, ok := v.anchor(l.Shapes[i])
-		if !ok {
+		if !ok || seen[label{at, text}] {
 			continue
 		}
+		seen[label{at, text}] = true
 		for _, shift := range []float64{clearance, -clearance, clearance - size - 2, clearance + size + 2} {
 			if labels.place(orb.Point{at[0], at[1] + shift}, text, size) {
 				break
@@ -124,25 +130,29 @@ func (l Layer) label(labels *labeller, v view) {
 
 // anchor is the middle of a shape's largest part, and how far below it a label goes.
 func (v view) anchor(shape orb.Geometry) (at orb.Point, clearance float64, ok bool) {
-	largest := -1.0
+	largest, above, isLargest := -1.0, 0.0, false
 	walk(shape, func(r role, points []orb.Point) {
 		path := v.path(points)
+		if r == hole && isLargest && -above < 40 {
+			clearance = above // it would hide the holes
+		}
 		if len(path) == 0 || r == hole {
 			return
 		}
 		centre, size, shift := path[0], 0.0, -12.0
 		switch r {
 		case line:
-			size, shift = planar.Length(path), -9
+			size, shift = planar.Length(path), -11
 			centre = halfway(path, size)
 		case shell:
 			centre, size = planar.CentroidArea(orb.Ring(path))
 			box := path.Bound()
-			if size, shift = math.Abs(size), 0; box.Max[1]-box.Min[1] < 32 && box.Max[0]-box.Min[0] < 60 {
-				shift = box.Min[1] - centre[1] - 7 // it would hide the shape
+			size, shift, above = math.Abs(size), 0, box.Min[1]-centre[1]-7
+			if box.Max[1]-box.Min[1] < 40 {
+				shift = above // it would hide the shape
 			}
 		}
-		if size > largest {
+		if isLargest = size > largest; isLargest {
 			at, clearance, largest = centre, shift, size
 		}
 	})
