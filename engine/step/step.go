@@ -11,6 +11,7 @@
 //	yaml:",inline"        a struct whose keys are this one's
 //	doc:"…"               what the key means
 //	default:"…"           the value when the key is absent
+//	yaml:"key,trim"       text without its outer spaces; blank is as if left out
 //	enum:"a b c"          the values allowed
 //	min:"0" above:"0" max:"9"   the range of a number
 //

@@ -14,6 +14,7 @@ type Key struct {
 	Single             bool // a list that may be written as its one item
 	Map                bool // a list of entries, written as a map
 	Bare               bool // set when the struct is written as a scalar
+	Trim               bool // text without its outer spaces, which may be left blank
 	Enum               []string
 	Min, Above, Max    string
 	Type               reflect.Type
@@ -41,7 +42,7 @@ func KeysOf(t reflect.Type) []Key {
 				Name: name, Doc: get("doc"), Default: get("default"), Enum: strings.Fields(get("enum")),
 				Required: slices.Contains(flags, "required"), Single: slices.Contains(flags, "single"),
 				Expected: slices.Contains(flags, "expected"), Map: slices.Contains(flags, "map"), Bare: slices.Contains(flags, "bare"),
-				Min: get("min"), Above: get("above"), Max: get("max"), Type: field.Type, Index: []int{i},
+				Trim: slices.Contains(flags, "trim"), Min: get("min"), Above: get("above"), Max: get("max"), Type: field.Type, Index: []int{i},
 			})
 		}
 	}

@@ -17,7 +17,10 @@ func setScalar(target reflect.Value, text string, key Key) error {
 		target.Set(reflect.New(target.Type().Elem()))
 		return setScalar(target.Elem(), text, key)
 	case reflect.String:
-		if len(key.Enum) > 0 && !slices.Contains(key.Enum, text) {
+		if key.Trim {
+			text = strings.TrimSpace(text)
+		}
+		if len(key.Enum) > 0 && !slices.Contains(key.Enum, text) && (text != "" || !key.Trim) {
 			return diag.Errorf("%s cannot be %q", key.Name, text).
 				Hintf("use one of: %s", strings.Join(key.Enum, " ")).Suggest(text, key.Enum)
 		}
