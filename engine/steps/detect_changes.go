@@ -8,7 +8,6 @@ import (
 
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -124,15 +123,8 @@ func (d *changeDetector) index(rows *step.Batch) (err error) {
 }
 
 func (d *changeDetector) repeatedKey(b *step.Batch, row int, side string) error {
-	parts := make([]string, len(d.key))
-	for i, column := range d.key {
-		value := "NULL"
-		if c := b.Columns[column]; !c.IsNull(row) {
-			value = fmt.Sprintf("%.80q", cast.AppendText(nil, c, row))
-		}
-		parts[i] = d.both.Fields[column].Name + " = " + value
-	}
-	return step.RowErrorf(row, "the key %s repeats in %s; add columns to `key`, or remove the duplicates first", strings.Join(parts, ", "), side)
+	key := describeKey(d.both.Select(d.key), b.Select(d.key), row)
+	return step.RowErrorf(row, "the key %s repeats in %s; add columns to `key`, or remove the duplicates first", key, side)
 }
 
 func (d *changeDetector) markNewer(t *step.Task, b *step.Batch) error {

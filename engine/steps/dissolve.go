@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -60,15 +61,16 @@ func (s *Dissolve) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 		if err != nil || geometry < 0 || result.Len == 0 {
 			return r.Rows(result), err
 		}
-		unions, err := uniteGroups(r.Worker(), slices.Concat(all...), table.MembersOf(slices.Concat(groups...), result.Len), result.Len)
+		members := table.MembersOf(slices.Concat(groups...), result.Len)
+		unions, err := uniteGroups(r.Worker(), grouping.keySchema, result, slices.Concat(all...), members)
 		return r.Rows(result.Append(unions)), err
 	})
 }
 
-func uniteGroups(w *step.Worker, all []geom.WKB, members table.Members, groups int) (*table.Column, error) {
+func uniteGroups(w *step.Worker, keys step.Schema, groups *step.Batch, all []geom.WKB, members table.Members) (*table.Column, error) {
 	var uniter dissolve.Uniter
 	start := func(groups int) *table.Column { return table.NewColumn(table.Geometry.Type(), groups) }
-	parts, err := work.Gather(w, groups, start, func(w *step.Worker, out *table.Column, from, to int) (err error) {
+	parts, err := work.Gather(w, groups.Len, start, func(w *step.Worker, out *table.Column, from, to int) (err error) {
 		var own []geom.WKB
 		for group := from; group < to; group++ {
 			own = slices.Grow(own[:0], len(members.Of(group)))
@@ -76,7 +78,7 @@ func uniteGroups(w *step.Worker, all []geom.WKB, members table.Members, groups i
 				own = append(own, all[row])
 			}
 			if out.Data, err = uniter.Append(w, out.Data, own); err != nil {
-				return fmt.Errorf("in the group of row %d: %w", members.Of(group)[0]+1, err)
+				return fmt.Errorf("%s: %w", cmp.Or(describeKey(keys, groups, group), "all rows"), err)
 			}
 			out.EndGeometry()
 		}

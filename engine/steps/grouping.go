@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -73,6 +74,19 @@ func (k *GroupKey) plan(p step.Planner, in step.Schema) (name string, value step
 // columnValue is the expression that reads a column.
 func columnValue(p step.Planner, in step.Schema, key any, name step.ColumnName) step.Expr {
 	return p.Value(in, key, step.QuoteName(string(name)))
+}
+
+// describeKey spells out, for a message, the values of a row's first columns, which keys names.
+func describeKey(keys step.Schema, b *step.Batch, row int) string {
+	parts := make([]string, len(keys.Fields))
+	for i, field := range keys.Fields {
+		value := "NULL"
+		if c := b.Columns[i]; !c.IsNull(row) {
+			value = fmt.Sprintf("%.80q", cast.AppendText(nil, c, row))
+		}
+		parts[i] = field.Name + " = " + value
+	}
+	return strings.Join(parts, ", ")
 }
 
 // keysOf evaluates the keys for each row.
