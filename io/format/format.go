@@ -7,7 +7,11 @@
 // place: the engine, io/input and io/output do those for all of them.
 package format
 
-import "github.com/gander-geo/gander/geom/work"
+import (
+	"io"
+
+	"github.com/gander-geo/gander/geom/work"
+)
 
 // Format declares one data format.
 type Format struct {
@@ -27,6 +31,9 @@ type Format struct {
 	Recognize func(head []byte) bool
 	// Open describes a source; nil if the format cannot be read.
 	Open func(w *work.Worker, r Request) (Source, error)
+	// OpenAt, if set, is Open for a remote file, of which only the parts that are
+	// read are fetched. The format must have Recognize.
+	OpenAt func(w *work.Worker, r Request, file io.ReaderAt, size int64) (Source, error)
 
 	// Create starts an output; nil if the format cannot be written.
 	Create func(w *work.Worker, t Target) (Sink, error)

@@ -2,6 +2,7 @@ package format
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gander-geo/gander/geom"
@@ -75,6 +76,23 @@ type Info struct {
 	Filtered bool
 	// Layers lists all that the file or service holds, where it has layers.
 	Layers []string
+}
+
+// Columns is a copy of the schema in which the later of columns with one name
+// are numbered, and the index of its geometry or -1. The geometry, whose name is
+// about to go, gives way to all others.
+func (info Info) Columns() (s table.Schema, geometry int) {
+	s = table.Schema{Fields: slices.Clone(info.Schema.Fields)}
+	geometry = slices.IndexFunc(s.Fields, func(f table.Field) bool { return f.Type.Kind == table.Geometry })
+	seen := map[string]bool{}
+	for i, field := range s.Fields {
+		if name := strings.ToLower(field.Name); i != geometry && seen[name] {
+			s.Fields[i].Name = s.FreeName(field.Name)
+		} else if i != geometry {
+			seen[name] = true
+		}
+	}
+	return s, geometry
 }
 
 // Selection says which data a scan is for.

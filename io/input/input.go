@@ -1,75 +1,148 @@
 // Package input finds the data that a source's URI names, and the format that reads it.
+//
+// [Choose] picks a format without reading anything. An [Opener] then expands
+// globs, fetches http(s):// and s3:// files and unpacks .gz and .zip, each once
+// in its life, so that a reader sees only a local file. Several files are
+// combined into one source.
 package input
 
 import (
+	"context"
 	"errors"
-	"io"
+	"fmt"
 	"io/fs"
 	"os"
-	"slices"
+	"path/filepath"
 	"strings"
 
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/s3"
+	"github.com/gander-geo/gander/io/web"
 )
 
-// Choose picks the format that is named or, with no name, the one that the URI
-// suggests. It reads nothing.
-func Choose(formats []format.Format, name, uri string) (*format.Format, error) {
-	readers := slices.DeleteFunc(slices.Clone(formats), func(f format.Format) bool { return f.Open == nil })
-	var names []string
-	for i, f := range readers {
-		if f.Name == name {
-			return &readers[i], nil
-		}
-		names = append(names, f.Name)
-	}
-	if name != "" {
-		return nil, diag.Errorf("unknown format %q", name).Hintf("the formats are %s", strings.Join(names, ", ")).Suggest(name, names)
-	}
-	if f := format.For(readers, uri); f != nil {
-		return f, nil
-	}
-	return nil, diag.Errorf("the name %q does not tell its format", uri).Hintf("set `format` to one of: %s", strings.Join(names, ", "))
+var errEmpty = errors.New("the file is empty")
+
+// Opener opens the inputs of one run. One goroutine at a time may use it.
+type Opener struct {
+	formats []format.Format
+	dir     string
+	tempDir func() (string, error)
+	policy  web.Policy
+
+	client   *web.Client            // made when first needed
+	copies   map[string]string      // the local paths of what has been fetched or unpacked
+	sparse   map[string]*sparseCopy // the same for files that are read by ranges
+	archives map[string]*archive    // by local path
 }
 
-// IsRemote reports whether opening the URI needs a network or a database.
-func IsRemote(f *format.Format, uri string) bool { return f.Service || strings.Contains(uri, "://") }
+// NewOpener makes an opener, which the caller closes after its sources.
+// Relative paths start at dir, and tempDir makes folders that the caller removes.
+func NewOpener(formats []format.Format, dir string, tempDir func() (string, error), policy web.Policy) *Opener {
+	return &Opener{
+		formats: readersOf(formats), dir: dir, tempDir: tempDir, policy: policy,
+		copies: map[string]string{}, sparse: map[string]*sparseCopy{}, archives: map[string]*archive{},
+	}
+}
 
-// Open describes the source at r.Path, which is a URI whose relative paths start
-// at dir. A missing file is an error that is [fs.ErrNotExist].
-func Open(w *work.Worker, formats []format.Format, f *format.Format, dir string, r format.Request) (format.Source, error) {
+// Close drops any network connections.
+func (o *Opener) Close() {
+	if o.client != nil {
+		o.client.Close()
+	}
+}
+
+// Open describes the source whose URI is r.Path, in a format from [Choose].
+// A missing file is an error that is [fs.ErrNotExist].
+func (o *Opener) Open(w *work.Worker, f *format.Format, r format.Request) (format.Source, error) {
 	if f.Service {
 		return f.Open(w, r)
 	}
-	r.Path = format.Resolve(dir, r.Path)
-	head, err := readHead(r.Path)
+	files, err := o.find(w.Context(), r.Path, r.Headers)
 	if err != nil {
 		return nil, err
 	}
-	if f.Recognize != nil && !f.Recognize(head) {
-		if at := slices.IndexFunc(formats, func(f format.Format) bool { return f.Recognize != nil && f.Recognize(head) }); at >= 0 {
-			f = &formats[at]
+	if len(files) == 1 && !files[0].matched {
+		open, err := o.prepare(w.Context(), f, files[0])
+		if err != nil {
+			return nil, err
+		}
+		return open(w, r)
+	}
+	here, _ := filepath.Abs(o.dir) // without it, names are only longer
+	parts := make([]*part, len(files))
+	for i, file := range files {
+		parts[i] = &part{name: strings.TrimPrefix(file.String(), here+"/")}
+		if parts[i].open, err = o.prepare(w.Context(), f, file); err != nil {
+			return nil, parts[i].explain(err)
 		}
 	}
-	return f.Open(w, r)
+	return combine(w, r, parts)
 }
 
-// readHead reads the start of a file; a folder has none.
-func readHead(path string) ([]byte, error) {
-	const headSize = 4096
-	file, err := os.Open(path)
-	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, failure.Err
+// Files lists a glob's matches, and leaves errors for [Opener.Open] to report.
+func (o *Opener) Files(ctx context.Context, uri string) (uris []string) {
+	if isHTTP(bare(uri)) || !strings.ContainsAny(uri, wildcards) {
+		return nil
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.IsDir() {
-		return nil, err
+	files, _ := o.find(ctx, uri, nil)
+	for _, file := range files {
+		if file.matched {
+			uris = append(uris, file.String())
+		}
 	}
-	head, err := io.ReadAll(io.LimitReader(file, headSize))
-	if err == nil && len(head) == 0 {
-		return nil, errors.New("the file is empty")
-	}
-	return head, err
+	return uris
 }
+
+// Fetch gives a local path for exactly the file at uri, with its sidecars beside it.
+func (o *Opener) Fetch(ctx context.Context, uri string) (string, error) {
+	from, name, err := o.storeOf(uri, nil)
+	if err != nil {
+		return "", err
+	}
+	return o.local(ctx, file{store: from, name: name})
+}
+
+// storeOf splits a URI into a store and a name in it.
+func (o *Opener) storeOf(uri string, headers map[string]string) (_ store, name string, err error) {
+	bucket, key, isS3 := s3.Split(uri)
+	if !isS3 && !isHTTP(uri) {
+		if scheme, _, isURL := strings.Cut(uri, "://"); isURL {
+			return nil, "", diag.Errorf("files cannot be read from %s://", scheme).Hintf("use a path, or http://, https:// or s3://")
+		}
+		if name = format.Resolve(o.dir, uri); !filepath.IsAbs(name) {
+			here, err := os.Getwd() // not joined, since .. after a link is not the folder before it
+			return disk{}, here + "/" + strings.TrimRight(name, "/"), err
+		}
+		return disk{}, "/" + strings.Trim(name, "/"), nil
+	}
+	if o.client == nil {
+		if o.client, err = web.New(o.policy); err != nil {
+			return nil, "", err
+		}
+	}
+	if isS3 {
+		objects, err := s3.Open(o.client, bucket)
+		return bucketStore{objects, bucket}, strings.TrimSuffix(key, "/"), err
+	}
+	address, query := splitQuery(uri)
+	return site{client: o.client, query: query, headers: headers}, address, nil
+}
+
+// withoutPath leaves the naming of a file to the caller.
+func withoutPath(err error) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return failure.Err
+	}
+	return err
+}
+
+// missing is an [fs.ErrNotExist] in other words.
+type missing string
+
+func missingf(text string, args ...any) error { return missing(fmt.Sprintf(text, args...)) }
+
+func (m missing) Error() string { return string(m) }
+
+func (missing) Is(target error) bool { return target == fs.ErrNotExist }

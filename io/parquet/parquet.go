@@ -29,6 +29,7 @@ func Format() format.Format {
 		Keys:      []string{"x_field", "y_field", "geom_field"},
 		Recognize: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
 		Open:      open,
+		OpenAt:    openAt,
 		Create:    create,
 	}
 }

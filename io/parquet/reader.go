@@ -24,10 +24,7 @@ const (
 
 // source is an open file.
 type source struct {
-	file interface {
-		io.ReaderAt
-		io.Closer
-	}
+	file   io.ReaderAt
 	size   int64
 	footer pq.FileMetaData
 	fields []*node
@@ -37,14 +34,15 @@ type source struct {
 	geometry *node // the column that statistics describe; nil if the geometry is from elsewhere
 }
 
-func open(_ *work.Worker, r format.Request) (format.Source, error) {
+func open(w *work.Worker, r format.Request) (format.Source, error) {
 	file, err := os.Open(r.Path)
 	if err != nil {
 		return nil, err
 	}
-	s := &source{file: file}
-	if s.size, err = file.Seek(0, io.SeekEnd); err == nil {
-		err = s.describe(r)
+	var s format.Source
+	size, err := file.Seek(0, io.SeekEnd)
+	if err == nil {
+		s, err = openAt(w, r, file, size)
 	}
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
@@ -52,9 +50,19 @@ func open(_ *work.Worker, r format.Request) (format.Source, error) {
 	return s, nil
 }
 
+func openAt(_ *work.Worker, r format.Request, file io.ReaderAt, size int64) (format.Source, error) {
+	s := &source{file: file, size: size}
+	return s, s.describe(r)
+}
+
 func (s *source) Info() format.Info { return s.info }
 
-func (s *source) Close() error { return s.file.Close() }
+func (s *source) Close() error {
+	if file, ok := s.file.(io.Closer); ok {
+		return file.Close()
+	}
+	return nil
+}
 
 func (s *source) describe(r format.Request) error {
 	if err := s.readFooter(); err != nil {

@@ -3,7 +3,6 @@ package web
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -13,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/gander-geo/gander/internal/secret"
 )
 
 // Response is a server's whole answer.
@@ -77,56 +74,31 @@ func (c *Client) do(ctx context.Context, r Request, read func(*http.Response) er
 	if err != nil {
 		return nil, err
 	}
-	client := &http.Client{Transport: c.transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	client := &http.Client{Transport: c, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if r.setHeaders(next, origin); len(via) > maxRedirects {
 			return errRedirects
 		}
 		return r.allow(next.URL)
 	}}
-	for attempt := 0; ; attempt++ {
+	var response *Response
+	err = c.Retry(ctx, func() (err error) {
 		if r.BeforeAttempt != nil {
 			if err := r.BeforeAttempt(ctx); err != nil {
-				return nil, err
+				return err
 			}
 		}
-		response, err := c.attempt(client, request, read)
-		if ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
-		wait, again := c.policy.wait(attempt, err)
-		switch {
-		case !again || c.policy.Retries == 0:
-			return response, err
-		case attempt == c.policy.Retries:
-			return nil, fmt.Errorf("%w, after %d attempts", err, attempt+1)
-		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(wait):
-		}
-	}
+		response, err = attempt(client, request, read)
+		return err
+	})
+	return response, err
 }
 
-func (c *Client) attempt(client *http.Client, request *http.Request, read func(*http.Response) error) (*Response, error) {
-	ctx, cancel := context.WithCancelCause(request.Context())
-	defer cancel(nil)
-	silence := time.AfterFunc(c.policy.Silence, func() { cancel(fmt.Errorf("the server sent nothing for %s", c.policy.Silence)) })
-	defer silence.Stop()
-	from, err := client.Do(request.WithContext(ctx))
-	if err != nil {
-		return nil, failure(ctx, err)
+func attempt(client *http.Client, request *http.Request, read func(*http.Response) error) (*Response, error) {
+	from, err := client.Do(request)
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		return nil, wrapper.Err // without the URL, which may hold secrets
 	}
 	defer from.Body.Close()
-	body := from.Body
-	from.Body = io.NopCloser(readerFunc(func(p []byte) (int, error) {
-		silence.Reset(c.policy.Silence)
-		n, err := body.Read(p)
-		if err != nil && err != io.EOF {
-			err = failure(ctx, err)
-		}
-		return n, err
-	}))
 	response := Response{Status: from.StatusCode, Header: from.Header, URL: from.Request.URL}
 	if from.StatusCode/100 != 2 {
 		response.Body, _ = io.ReadAll(io.LimitReader(from.Body, 64<<10)) // the status says enough without it
@@ -138,33 +110,27 @@ func (c *Client) attempt(client *http.Client, request *http.Request, read func(*
 	return &response, nil
 }
 
-type readerFunc func([]byte) (int, error)
-
-func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
-
-// connectionError is a failure that another attempt may not meet.
-type connectionError string
-
-func (e connectionError) Error() string { return string(e) }
-
-// failure restates an error of the transport, without the URL that it quotes.
-func failure(ctx context.Context, err error) error {
-	if cause := context.Cause(ctx); cause != nil {
-		err = cause
+// Retry repeats try, as the policy says, while it fails with a [StatusError] of
+// 429 or 5xx, or with a connection failure from [Client.RoundTrip].
+func (c *Client) Retry(ctx context.Context, try func() error) error {
+	for attempt := 0; ; attempt++ {
+		err := try()
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		wait, again := c.policy.wait(attempt, err)
+		switch {
+		case !again || c.policy.Retries == 0:
+			return err
+		case attempt == c.policy.Retries:
+			return fmt.Errorf("%w, after %d attempts", err, attempt+1)
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
 	}
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapper.Err
-	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
-	switch {
-	case untrusted:
-		return fmt.Errorf("%w; to trust a private authority, name its bundle in SSL_CERT_FILE", err)
-	case errors.Is(err, errRedirects) || errors.Is(err, http.ErrSchemeMismatch):
-		return err
-	case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
-		return connectionError("the connection was dropped before the end of the response")
-	}
-	return connectionError(secret.Mask(err.Error()))
 }
 
 // wait says whether an attempt's error is worth another, and after how long.

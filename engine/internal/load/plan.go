@@ -5,7 +5,6 @@ package load
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/step"
@@ -46,9 +45,8 @@ type Source struct {
 func Plan(p step.Planner, keys *config.Source, name string, data format.Source) *Source {
 	info := data.Info()
 	s := &Source{keys: keys, name: name, data: data, CRS: info.CRS, numbered: info.NumberRows}
-	fields := info.Schema.Fields
-	own := slices.IndexFunc(fields, func(f table.Field) bool { return f.Type.Kind == table.Geometry })
-	s.read = uniqueNames(fields, own)
+	var own int
+	s.read, own = info.Columns()
 	if s.numbered {
 		id := table.Field{Name: s.read.FreeName(table.FeatureIDName), Type: table.Int64.Type(), Hidden: true}
 		s.read.Fields = slices.Insert(s.read.Fields, 0, id)
@@ -59,21 +57,6 @@ func Plan(p step.Planner, keys *config.Source, name string, data format.Source) 
 	s.planColumns(p, own)
 	s.planTypes(p)
 	s.planBox(p)
-	return s
-}
-
-// uniqueNames numbers the later of columns with one name. The geometry, whose
-// name is about to go, gives way to all others.
-func uniqueNames(fields []table.Field, geometry int) table.Schema {
-	s := table.Schema{Fields: slices.Clone(fields)}
-	seen := map[string]bool{}
-	for i, field := range fields {
-		if name := strings.ToLower(field.Name); i != geometry && seen[name] {
-			s.Fields[i].Name = s.FreeName(field.Name)
-		} else if i != geometry {
-			seen[name] = true
-		}
-	}
 	return s
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/input"
 )
 
 // earlierLayer reports whether a source names the output. If that is a layer of
@@ -15,6 +16,9 @@ import (
 func (s *scope) earlierLayer(src *source) (data format.Source, isOutput bool) {
 	if s.Output == nil {
 		return nil, false
+	}
+	if s.coversOutput(src) {
+		return nil, true
 	}
 	var named []string
 	for _, name := range s.Config.LayerNames {
@@ -62,6 +66,23 @@ func (s *scope) isServiceLayer(src *source, layer string) bool {
 	}
 	offline := s.Env.Purpose != Writing || s.allow(src.uri) != nil || s.allow(out.Path) != nil
 	return out.Format.SameLayer(s.worker, format.Place{URI: src.uri, Layer: src.Layer}, format.Place{URI: out.Path, Layer: layer}, offline)
+}
+
+// coversOutput reports, as an error, that one of a glob's matches is the output.
+func (s *scope) coversOutput(src *source) bool {
+	if src.format.Service || s.Env.Offline && input.IsRemote(src.format, src.uri) {
+		return false
+	}
+	for _, file := range s.Inputs.Files(s.worker.Context(), src.uri) {
+		for _, name := range s.Config.LayerNames {
+			if s.Output.Holds(string(*name), file) {
+				s.errorf(&src.URI, "%s matches %s, which is both an input and the output", src.uri, s.Output.PathOf(string(*name))).
+					Hintf("write to a path that it does not match")
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // layerCopy reads what an earlier pipeline wrote.

@@ -20,7 +20,9 @@ import (
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/input"
 	"github.com/gander-geo/gander/io/output"
+	"github.com/gander-geo/gander/io/web"
 )
 
 // Purpose is what a plan is for.
@@ -95,6 +97,7 @@ func Build(w *work.Worker, c *config.Config, env Env) (*Plan, error) {
 		worker: w, places: c.Places, problems: slices.Clone(c.Problems),
 		used: make([]bool, 1), planned: make([]*Pipeline, len(c.Jobs)),
 	}
+	b.Inputs = input.NewOpener(env.Formats, env.Dir, env.TempDir, web.DefaultPolicy())
 	b.planParams()
 	b.planOutput()
 	for _, job := range b.chooseJobs() {

@@ -2,8 +2,6 @@ package plan
 
 import (
 	"fmt"
-	"reflect"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -74,14 +72,7 @@ func (s *scope) checkSource(src *source) {
 	if !s.chooseFormat(src) {
 		return
 	}
-	options := reflect.ValueOf(&src.Options).Elem()
-	for _, key := range config.KeysOf(options.Type()) {
-		value := options.FieldByIndex(key.Index)
-		anywhere := slices.Contains([]string{"layer", "page_size", "headers"}, key.Name)
-		if !anywhere && !value.IsZero() && !slices.Contains(src.format.Keys, key.Name) {
-			s.report(s.places.OfKey(value.Addr().Interface()), diag.Errorf("`%s` means nothing to format %s", key.Name, src.format.Name))
-		}
-	}
+	input.CheckKeys(src.format, &src.Options, func(key any, err error) { s.report(s.places.OfKey(key), err) })
 	switch {
 	case (src.XField == "") != (src.YField == ""):
 		s.errorf(src.Source, "`x_field` and `y_field` go together")

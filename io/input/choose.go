@@ -1,0 +1,107 @@
+package input
+
+import (
+	"io"
+	"os"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/format"
+)
+
+// unknownFormat names the format of a zip file until it has been looked into.
+const unknownFormat = "zip"
+
+// Choose picks the format that is named or, with no name, the one that the URI
+// suggests. It reads nothing, so for a zip file it gives a stand-in.
+func Choose(formats []format.Format, name, uri string) (*format.Format, error) {
+	readers := readersOf(formats)
+	var names, keys []string
+	for i, f := range readers {
+		if f.Name == name {
+			return &readers[i], nil
+		}
+		names, keys = append(names, f.Name), append(keys, f.Keys...)
+	}
+	if name != "" {
+		return nil, diag.Errorf("unknown format %q", name).Hintf("the formats are %s", strings.Join(names, ", ")).Suggest(name, names)
+	}
+	if f := format.For(readers, uri); f != nil && f.Service {
+		return f, nil
+	}
+	file := bare(uri)
+	if isHTTP(file) {
+		file, _ = splitQuery(file)
+	}
+	if f := byName(readers, file); f != nil {
+		return f, nil
+	}
+	if strings.Contains(strings.ToLower(file)+"/", ".zip/") {
+		return &format.Format{Name: unknownFormat, Keys: keys}, nil
+	}
+	return nil, diag.Errorf("the name %q does not tell its format", uri).Hintf("set `format` to one of: %s", strings.Join(names, ", "))
+}
+
+func readersOf(formats []format.Format) []format.Format {
+	return slices.DeleteFunc(slices.Clone(formats), func(f format.Format) bool { return f.Open == nil })
+}
+
+// byName finds the format of a file, looking through .gz; nil if there is none.
+func byName(formats []format.Format, name string) *format.Format {
+	return format.For(formats, strings.TrimSuffix(strings.ToLower(path.Base(name)), ".gz"))
+}
+
+func hasSuffix(name, suffix string) bool { return strings.EqualFold(path.Ext(name), suffix) }
+
+func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
+
+// bare drops GDAL's prefixes, which say no more than the rest of the URI does.
+func bare(uri string) string {
+	return strings.TrimPrefix(strings.TrimPrefix(strings.Replace(uri, "/vsizip/vsicurl/", "", 1), "/vsizip/"), "/vsicurl/")
+}
+
+// IsRemote reports whether opening the URI needs a network or a database.
+func IsRemote(f *format.Format, uri string) bool { return f.Service || strings.Contains(uri, "://") }
+
+// CheckKeys reports each option that is set, but means nothing to the format.
+// Field points to the option.
+func CheckKeys(f *format.Format, options *format.Options, report func(field any, err error)) {
+	for key, value := range reflect.ValueOf(options).Elem().Fields() {
+		name := key.Tag.Get("yaml")
+		anywhere := slices.Contains([]string{"layer", "page_size", "headers"}, name)
+		if !anywhere && !value.IsZero() && !slices.Contains(f.Keys, name) {
+			report(value.Addr().Interface(), diag.Errorf("`%s` means nothing to format %s", name, f.Name))
+		}
+	}
+}
+
+// recognize lets a file's start overrule f, among the formats that know theirs.
+func recognize(formats []format.Format, f *format.Format, head []byte) *format.Format {
+	if f.Recognize != nil && !f.Recognize(head) {
+		if at := slices.IndexFunc(formats, func(f format.Format) bool { return f.Recognize != nil && f.Recognize(head) }); at >= 0 {
+			return &formats[at]
+		}
+	}
+	return f
+}
+
+// readHead reads the start of a file; a folder has none.
+func readHead(path string) ([]byte, error) {
+	const headSize = 4096
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, withoutPath(err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err != nil || info.IsDir() {
+		return nil, err
+	}
+	head, err := io.ReadAll(io.LimitReader(file, headSize))
+	if err == nil && len(head) == 0 {
+		return nil, errEmpty
+	}
+	return head, err
+}
