@@ -7,6 +7,7 @@
 package engine
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"sync"
@@ -76,6 +77,7 @@ func (e *Engine) hold() (release func()) {
 type Pipeline struct {
 	engine *Engine
 	config *config.Config
+	text   []byte
 }
 
 // Load reads a pipeline file, as [Engine.Parse] does.
@@ -98,7 +100,7 @@ func (e *Engine) Load(path string) (*Pipeline, error) {
 func (e *Engine) Parse(filename string, text []byte) (*Pipeline, error) {
 	c, err := config.Parse(filename, text, e.registry.Steps)
 	if err != nil {
-		return nil, err
+		return nil, asDiagnostics(err, secretsOf(text[:min(len(text), config.MaxFileSize)]))
 	}
-	return &Pipeline{e, c}, nil
+	return &Pipeline{e, c, bytes.Clone(text)}, nil
 }

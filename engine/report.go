@@ -7,6 +7,7 @@ import (
 	"github.com/gander-geo/gander/engine/internal/exec"
 	"github.com/gander-geo/gander/engine/internal/plan"
 	"github.com/gander-geo/gander/geom/crs"
+	"github.com/gander-geo/gander/internal/secret"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -20,6 +21,8 @@ type Report struct {
 	// Pipelines is empty until the plan is made, and so if that fails.
 	Pipelines []PipelineReport `json:"pipelines"`
 	Warnings  Diagnostics      `json:"warnings"`
+
+	secrets *secret.Set
 }
 
 // PipelineReport describes one pipeline.
@@ -79,13 +82,14 @@ type Column struct {
 func (r *run) report() *Report {
 	report := &Report{
 		Name: r.pipeline.config.Name, Started: r.env.Started, Duration: time.Since(r.env.Started), Warnings: slices.Clone(r.warnings),
+		secrets: r.env.Secrets,
 	}
 	if r.execution == nil {
 		return report
 	}
 	built := r.execution.Plan()
 	if built.Output != nil {
-		report.Output = built.Output.Path
+		report.Output = report.Mask(built.Output.Path)
 	}
 	for _, pipeline := range built.Pipelines {
 		described := PipelineReport{Name: pipeline.Name, Number: pipeline.Number, WorkingCRS: nameOf(pipeline.WorkingCRS)}
@@ -118,7 +122,7 @@ func describeLayer(e *exec.Execution, pipeline *plan.Pipeline, layer *plan.Layer
 		From: slices.Index(pipeline.Nodes, layer.From), Columns: columnsOf(layer.Schema),
 	}
 	if output := e.Plan().Output; output != nil {
-		l.Path = output.PathOf(layer.Name)
+		l.Path = e.Plan().Env.Secrets.Mask(output.PathOf(layer.Name))
 	}
 	writing := e.Writing(layer)
 	l.Out, l.Time = writing.Out.Load(), time.Duration(writing.Nanoseconds.Load())

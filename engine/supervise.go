@@ -13,7 +13,6 @@ import (
 	"github.com/gander-geo/gander/engine/internal/exec"
 	"github.com/gander-geo/gander/engine/internal/plan"
 	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
 )
 
@@ -44,7 +43,7 @@ func (p *Pipeline) newRun(o Options, purpose plan.Purpose) *run {
 	r.env = plan.Env{
 		Purpose: purpose, Formats: p.engine.registry.Formats, Functions: p.engine.functions, Catalog: p.engine.catalog,
 		Dir: o.Dir, Set: o.Params, Only: o.Only, LookupEnv: o.LookupEnv, Guard: o.Guard,
-		Started: time.Now(), TempDir: o.TempDir, Warn: r.warn,
+		Started: time.Now(), TempDir: o.TempDir, Warn: r.warn, Secrets: secretsOf(p.text),
 	}
 	if o.LookupEnv == nil {
 		r.env.LookupEnv = os.LookupEnv
@@ -64,7 +63,7 @@ func (r *run) do(ctx context.Context, use func(*work.Worker, *exec.Execution) er
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.returned = true
-	return r.report(), asDiagnostics(err)
+	return r.report(), asDiagnostics(err, r.env.Secrets)
 }
 
 func (r *run) await(ctx context.Context, done <-chan error) error {
@@ -136,6 +135,7 @@ func (r *run) callOut(call func() error) error {
 }
 
 func (r *run) warn(d *Diagnostic) {
+	d = r.env.Secrets.MaskDiagnostic(d)
 	_ = r.callOut(func() error {
 		if r.warnings = append(r.warnings, d); r.options.OnWarning != nil {
 			r.options.OnWarning(d)
@@ -158,15 +158,4 @@ func (r *run) approve() error {
 		problems[i].Hintf("a strict run fails on any warning")
 	}
 	return problems
-}
-
-// asDiagnostics gives every failure one form. Its cause stays within reach of errors.Is.
-func asDiagnostics(err error) error {
-	if err == nil {
-		return nil
-	}
-	if list, ok := errors.AsType[Diagnostics](err); ok {
-		return list
-	}
-	return Diagnostics{diag.From(err)}
 }

@@ -35,9 +35,6 @@ var (
 	placeholder = regexp.MustCompile(`^(?:\w+ )?\$\{[^}]*\}[,'}]*$`)
 )
 
-// IsName reports whether a query parameter of this name holds a secret.
-func IsName(name string) bool { return tellingName.MatchString(name) }
-
 // Mask hides the secrets that can be told by what surrounds them.
 func Mask(text string) string { return hide(text, byShape(text)) }
 

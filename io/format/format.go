@@ -40,6 +40,8 @@ type Format struct {
 	// Sidecars are the suffixes, in lower case, of files that belong to one of this
 	// format with the same stem. Those of an output that is replaced are removed.
 	Sidecars []string
+	// Untyped is set if a file declares no columns, so that its reader goes by the values.
+	Untyped bool
 	// Layered is set if one output holds several layers.
 	Layered bool
 	// DefaultCRS, if set, is a layer's CRS when it names none.

@@ -24,6 +24,8 @@ func Format() format.Format {
 		Recognize: func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
 		Open:      open,
 		Create:    create,
-		Layered:   true,
+		// SQLite would apply the log of a replaced file to the new one.
+		Sidecars: []string{".gpkg-wal", ".gpkg-shm", ".gpkg-journal"},
+		Layered:  true,
 	}
 }

@@ -32,7 +32,7 @@ func Choose(formats []format.Format, name, uri string) (*format.Format, error) {
 	if f := format.For(readers, uri); f != nil && f.Service {
 		return f, nil
 	}
-	file := bare(uri)
+	file := Bare(uri)
 	if isHTTP(file) {
 		file, _ = splitQuery(file)
 	}
@@ -58,8 +58,8 @@ func hasSuffix(name, suffix string) bool { return strings.EqualFold(path.Ext(nam
 
 func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
-// bare drops GDAL's prefixes, which say no more than the rest of the URI does.
-func bare(uri string) string {
+// Bare drops GDAL's prefixes, which say no more than the rest of the URI does.
+func Bare(uri string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(strings.Replace(uri, "/vsizip/vsicurl/", "", 1), "/vsizip/"), "/vsicurl/")
 }
 

@@ -15,7 +15,7 @@ import (
 
 // part is one of a glob's files. It is open only while described or scanned.
 type part struct {
-	name string
+	name string // empty if the source names just this file
 	open openFunc
 
 	info        format.Info
@@ -26,8 +26,8 @@ type part struct {
 }
 
 func (p *part) explain(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || p.name == "" {
+		return err
 	}
 	return fmt.Errorf("%s: %w", p.name, err)
 }
@@ -77,7 +77,9 @@ func combine(w *work.Worker, r format.Request, parts []*part) (format.Source, er
 
 func (c *combined) requestFor(p *part) format.Request {
 	r := c.request
-	r.Name, r.Warn = p.name, func(message string) { c.request.Warn(p.name + ": " + message) }
+	if p.name != "" {
+		r.Name, r.Warn = p.name, func(message string) { c.request.Warn(p.name + ": " + message) }
+	}
 	return r
 }
 

@@ -18,7 +18,7 @@ const wildcards = "*?["
 
 // find gives the files that a URI names, in bytewise order.
 func (o *Opener) find(ctx context.Context, uri string, headers map[string]string) ([]file, error) {
-	from, name, err := o.storeOf(bare(uri), headers)
+	from, name, err := o.storeOf(Bare(uri), headers)
 	if err != nil {
 		return nil, err
 	}

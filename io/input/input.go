@@ -13,10 +13,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/s3"
 	"github.com/gander-geo/gander/io/web"
@@ -28,8 +31,9 @@ var errEmpty = errors.New("the file is empty")
 type Opener struct {
 	formats []format.Format
 	dir     string
-	tempDir func() (string, error)
 	policy  web.Policy
+	scratch *scratch.Space
+	users   atomic.Int64 // its maker, and each open source
 
 	client   *web.Client            // made when first needed
 	copies   map[string]string      // the local paths of what has been fetched or unpacked
@@ -37,21 +41,35 @@ type Opener struct {
 	archives map[string]*archive    // by local path
 }
 
-// NewOpener makes an opener, which the caller closes after its sources.
-// Relative paths start at dir, and tempDir makes folders that the caller removes.
-func NewOpener(formats []format.Format, dir string, tempDir func() (string, error), policy web.Policy) *Opener {
-	return &Opener{
-		formats: readersOf(formats), dir: dir, tempDir: tempDir, policy: policy,
+// NewOpener makes an opener, which the caller closes. Relative paths start at
+// dir, and copies go in tempDir, or the system's temporary folder if it is empty.
+func NewOpener(formats []format.Format, dir, tempDir string, policy web.Policy) *Opener {
+	o := &Opener{
+		formats: readersOf(formats), dir: dir, scratch: scratch.New(tempDir), policy: policy,
 		copies: map[string]string{}, sparse: map[string]*sparseCopy{}, archives: map[string]*archive{},
 	}
+	o.users.Add(1)
+	return o
 }
 
-// Close drops any network connections.
-func (o *Opener) Close() {
+// Close removes the copies, once every source has been closed too.
+func (o *Opener) Close() error {
+	if o.users.Add(-1) > 0 {
+		return nil
+	}
 	if o.client != nil {
 		o.client.Close()
 	}
+	return o.scratch.Remove()
 }
+
+// heldSource keeps its opener's copies for as long as it is open.
+type heldSource struct {
+	format.Source
+	opener *Opener
+}
+
+func (s heldSource) Close() error { return errors.Join(s.Source.Close(), s.opener.Close()) }
 
 // Open describes the source whose URI is r.Path, in a format from [Choose].
 // A missing file is an error that is [fs.ErrNotExist].
@@ -59,40 +77,50 @@ func (o *Opener) Open(w *work.Worker, f *format.Format, r format.Request) (forma
 	if f.Service {
 		return f.Open(w, r)
 	}
+	data, err := o.openFiles(w, f, r)
+	if err != nil {
+		return nil, err
+	}
+	o.users.Add(1)
+	return heldSource{data, o}, nil
+}
+
+func (o *Opener) openFiles(w *work.Worker, f *format.Format, r format.Request) (format.Source, error) {
 	files, err := o.find(w.Context(), r.Path, r.Headers)
 	if err != nil {
 		return nil, err
 	}
-	if len(files) == 1 && !files[0].matched {
-		open, err := o.prepare(w.Context(), f, files[0])
-		if err != nil {
-			return nil, err
-		}
-		return open(w, r)
-	}
 	here, _ := filepath.Abs(o.dir) // without it, names are only longer
 	parts := make([]*part, len(files))
 	for i, file := range files {
-		parts[i] = &part{name: strings.TrimPrefix(file.String(), here+"/")}
+		if parts[i] = (&part{}); file.matched {
+			parts[i].name = strings.TrimPrefix(file.String(), here+"/")
+		}
 		if parts[i].open, err = o.prepare(w.Context(), f, file); err != nil {
 			return nil, parts[i].explain(err)
 		}
 	}
+	// A part is opened afresh for each scan, so ranges are fetched under that scan's context.
+	if !files[0].matched && o.sparse[files[0].key()] == nil {
+		return parts[0].open(w, r)
+	}
 	return combine(w, r, parts)
 }
 
-// Files lists a glob's matches, and leaves errors for [Opener.Open] to report.
+// Files lists the paths or s3:// URIs that a URI stands for: a glob's matches,
+// the zip file that it leads into, or just itself. It leaves errors to [Opener.Open].
 func (o *Opener) Files(ctx context.Context, uri string) (uris []string) {
-	if isHTTP(bare(uri)) || !strings.ContainsAny(uri, wildcards) {
+	if isHTTP(Bare(uri)) {
 		return nil
 	}
 	files, _ := o.find(ctx, uri, nil)
 	for _, file := range files {
-		if file.matched {
-			uris = append(uris, file.String())
+		if inside, ok := file.store.(*archive); ok {
+			file = inside.file
 		}
+		uris = append(uris, file.String())
 	}
-	return uris
+	return slices.Compact(uris)
 }
 
 // Fetch gives a local path for exactly the file at uri, with its sidecars beside it.

@@ -32,7 +32,7 @@ func (o *Opener) prepare(ctx context.Context, f *format.Format, at file) (openFu
 		return nil, err
 	} else if sparse != nil {
 		return func(w *work.Worker, r format.Request) (format.Source, error) {
-			return f.OpenAt(w, r, sparse, sparse.size)
+			return f.OpenAt(w, r, sparseReader{sparse, w.Context()}, sparse.size)
 		}, nil
 	}
 	local, err := o.local(ctx, at)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"os"
 	"path"
@@ -28,7 +29,8 @@ type rangeStore interface {
 
 // sparseCopy is a local copy of a remote file, whose blocks are fetched when first read.
 type sparseCopy struct {
-	fetch   func(byteRange, to string) (http.Header, error)
+	store   rangeStore
+	name    string
 	path    string
 	size    int64
 	version string
@@ -39,7 +41,7 @@ type sparseCopy struct {
 
 type fetching struct {
 	done chan struct{}
-	err  error
+	ok   bool
 }
 
 func byteRange(from, to int64) string { return fmt.Sprintf("bytes=%d-%d", from, to-1) }
@@ -62,11 +64,11 @@ func (o *Opener) openSparse(ctx context.Context, f *format.Format, at file) (*sp
 	if c := o.sparse[at.key()]; c != nil {
 		return c, nil
 	}
-	c := &sparseCopy{fetch: func(byteRange, to string) (http.Header, error) { return from.copyRange(ctx, at.name, byteRange, to) }}
+	c := &sparseCopy{store: from, name: at.name}
 	var header http.Header
 	var err error
 	c.path, err = o.once("start "+at.key(), site{}.fileName(path.Base(at.name)), func(to string) (err error) {
-		header, err = c.fetch(byteRange(0, blockSize), to)
+		header, err = from.copyRange(ctx, at.name, byteRange(0, blockSize), to)
 		return err
 	})
 	if hasStatus(err, http.StatusRequestedRangeNotSatisfiable) {
@@ -87,25 +89,43 @@ func (o *Opener) openSparse(ctx context.Context, f *format.Format, at file) (*sp
 	c.blocks = map[int64]*fetching{}
 	if first == 0 && end == blockSize {
 		c.blocks[0] = &fetching{done: make(chan struct{})}
-		close(c.blocks[0].done)
+		c.settle(c.blocks[0], true)
 	}
 	o.sparse[at.key()] = c
 	return c, nil
 }
 
-func (c *sparseCopy) ReadAt(dst []byte, offset int64) (int, error) {
-	end := min(offset+int64(len(dst)), c.size)
-	for block, last := offset/blockSize, (end-1)/blockSize; offset < end && block <= last; block++ {
-		request, count := c.claim(block, last)
+// sparseReader reads a copy for one run.
+type sparseReader struct {
+	*sparseCopy
+	ctx context.Context
+}
+
+func (r sparseReader) ReadAt(dst []byte, offset int64) (int, error) {
+	end := min(offset+int64(len(dst)), r.size)
+	for block, last := offset/blockSize, (end-1)/blockSize; offset < end && block <= last; {
+		request, count := r.claim(block, last)
 		if count > 0 {
-			request.err = c.fill(block*blockSize, min((block+count)*blockSize, c.size))
-			close(request.done)
+			err := r.fill(r.ctx, block*blockSize, min((block+count)*blockSize, r.size))
+			if r.settle(request, err == nil); err != nil {
+				return 0, err
+			}
 		}
-		if <-request.done; request.err != nil {
-			return 0, request.err
+		if <-request.done; request.ok {
+			block++
 		}
 	}
-	return pathReader(c.path).ReadAt(dst, offset)
+	return pathReader(r.path).ReadAt(dst, offset)
+}
+
+// settle ends a request. The blocks of one that failed can be asked for again.
+func (c *sparseCopy) settle(request *fetching, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if request.ok = ok; !ok {
+		maps.DeleteFunc(c.blocks, func(_ int64, r *fetching) bool { return r == request })
+	}
+	close(request.done)
 }
 
 // claim finds the request for a block, or starts one for count blocks. That
@@ -130,10 +150,10 @@ func (c *sparseCopy) claim(block, last int64) (request *fetching, count int64) {
 }
 
 // fill goes on until it has all the bytes, since a server may send fewer than asked.
-func (c *sparseCopy) fill(from, to int64) error {
+func (c *sparseCopy) fill(ctx context.Context, from, to int64) error {
 	piece := fmt.Sprint(c.path, ".", from)
 	for from < to {
-		header, err := c.fetch(byteRange(from, to), piece)
+		header, err := c.store.copyRange(ctx, c.name, byteRange(from, to), piece)
 		if err != nil && !hasStatus(err, http.StatusRequestedRangeNotSatisfiable) {
 			return err
 		}

@@ -97,7 +97,7 @@ func (o *Opener) once(key, name string, write func(to string) error) (string, er
 	if made, ok := o.copies[key]; ok {
 		return made, nil
 	}
-	dir, err := o.tempDir()
+	dir, err := o.scratch.Dir()
 	if err != nil {
 		return "", err
 	}

@@ -26,6 +26,7 @@ func GeoJSON() format.Format {
 		Recognize:  func(head []byte) bool { return geoJSONHead.Match(head) },
 		Open:       openGeoJSON,
 		Create:     create,
+		Untyped:    true,
 		DefaultCRS: lonLat,
 	}
 }

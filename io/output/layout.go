@@ -2,6 +2,8 @@
 //
 // [Locate] works out which files an output consists of, without touching them.
 // [Layout.Start] gives an [Output], which leaves no trace unless it is committed.
+// An s3:// output is uploaded then. With `overwrite: false`, what is written aside
+// starts from the previous file, which is never changed in place.
 package output
 
 import (
@@ -13,6 +15,7 @@ import (
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/s3"
 )
 
 // Layout says where each layer of an output goes.
@@ -36,6 +39,9 @@ func Locate(formats []format.Format, dir, uri string, layers int) (*Layout, erro
 		}
 		return nil, diag.Errorf("the suffix of %q is not that of a format that gander writes", uri).
 			Hintf("end it in one of: %s", strings.Join(suffixes, " ")).Suggest(suffix, suffixes)
+	}
+	if bucket, key, _ := s3.Split(uri); !l.Format.Service && strings.Contains(uri, "://") && (bucket == "" || key == "") {
+		return nil, diag.Errorf("files cannot be written to %s", uri).Hintf("use a path, or s3://BUCKET/KEY")
 	}
 	if l.folder = layers > 1 && !l.Format.Layered && !l.Format.Service; l.folder {
 		l.Path = strings.TrimSuffix(uri, suffix)

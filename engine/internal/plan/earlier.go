@@ -70,12 +70,12 @@ func (s *scope) isServiceLayer(src *source, layer string) bool {
 
 // coversOutput reports, as an error, that one of a glob's matches is the output.
 func (s *scope) coversOutput(src *source) bool {
-	if src.format.Service || s.Env.Offline && input.IsRemote(src.format, src.uri) {
+	if src.format.Service || input.IsRemote(src.format, src.uri) && (s.Env.Purpose != Writing || s.allow(src.uri) != nil) {
 		return false
 	}
-	for _, file := range s.Inputs.Files(s.worker.Context(), src.uri) {
+	for _, file := range s.inputs.Files(s.worker.Context(), src.uri) {
 		for _, name := range s.Config.LayerNames {
-			if s.Output.Holds(string(*name), file) {
+			if s.Output.Holds(string(*name), file) && !s.Output.Holds(string(*name), src.uri) {
 				s.errorf(&src.URI, "%s matches %s, which is both an input and the output", src.uri, s.Output.PathOf(string(*name))).
 					Hintf("write to a path that it does not match")
 				return true

@@ -56,17 +56,26 @@ func (b *builder) open(key any, f *format.Format, r format.Request) *opened {
 }
 
 func (b *builder) openCached(f *format.Format, r format.Request) (_ *opened, err error) {
-	if err := b.allow(r.Path); err != nil {
+	if err := b.allow(input.Bare(r.Path)); err != nil {
 		return nil, err
+	}
+	var stamps []string
+	if !input.IsRemote(f, r.Path) {
+		for _, file := range b.inputs.Files(b.worker.Context(), r.Path) {
+			if err := b.allow(file); err != nil {
+				return nil, err
+			}
+			stamps = append(stamps, stamp(file))
+		}
 	}
 	if r.Headers, err = b.expandAll(r.Headers); err != nil {
 		return nil, err
 	}
-	identity := identify(f.Name, b.Env.Dir, r.Path, stamp(format.Resolve(b.Env.Dir, r.Path)), r.Options, r.Geometry, r.Where, r.Retyped, fmt.Sprintf("%p", r.CRS))
+	identity := identify(f.Name, b.Env.Dir, r.Path, stamps, r.Options, r.Geometry, r.Where, r.Retyped, fmt.Sprintf("%p", r.CRS))
 	data, err := b.lease.Get(b.worker.Context(), identity, func() (_ cache.Item, err error) {
 		data, files := &opened{identity: identity}, scratch.New(b.Env.TempDir)
 		r.TempDir, r.Warn, r.Allow = files.Dir, data.warn, b.Env.Guard
-		if data.Source, err = input.Open(b.worker, b.Env.Formats, f, b.Env.Dir, r); err != nil {
+		if data.Source, err = b.inputs.Open(b.worker, f, r); err != nil {
 			return cache.Item{}, errors.Join(err, files.Remove())
 		}
 		// It was only read, so a failure to close it loses nothing.
@@ -91,19 +100,14 @@ func identify(parts ...any) string {
 	return string(identity)
 }
 
-// stamp changes when the files at a path do.
-func stamp(path string) (stamps []int64) {
-	files := []string{path, path + "-wal", strings.TrimSuffix(path, filepath.Ext(path)) + ".dbf"}
-	if strings.ContainsAny(path, "*?[") {
-		matches, _ := filepath.Glob(path)
-		files = append(files, matches...)
-	}
-	for _, file := range files {
+// stamp changes when the data in a file does.
+func stamp(path string) (state string) {
+	for _, file := range []string{path, path + "-wal", strings.TrimSuffix(path, filepath.Ext(path)) + ".dbf"} {
 		if info, err := os.Stat(file); err == nil {
-			stamps = append(stamps, info.Size(), info.ModTime().UnixNano())
+			state += fmt.Sprintln(file, info.Size(), info.ModTime().UnixNano())
 		}
 	}
-	return stamps
+	return state
 }
 
 func (o *opened) warn(message string) {
@@ -135,6 +139,7 @@ func (b *builder) expandAll(texts map[string]string) (expanded map[string]string
 		if expanded[name], err = b.expand(text); err != nil {
 			return nil, err
 		}
+		b.Env.Secrets.AddHeader(expanded[name])
 	}
 	return expanded, nil
 }

@@ -79,7 +79,7 @@ var placeholder = regexp.MustCompile(`\$\$\{|\$\{[^}]*\}`)
 
 // expand replaces each ${name} by that parameter or environment variable.
 func (b *builder) expand(text string) (expanded string, err error) {
-	return placeholder.ReplaceAllStringFunc(text, func(match string) string {
+	expanded = placeholder.ReplaceAllStringFunc(text, func(match string) string {
 		if match == "$${" {
 			return "${"
 		}
@@ -92,6 +92,9 @@ func (b *builder) expand(text string) (expanded string, err error) {
 			err = diag.Errorf("%s is neither a parameter nor an environment variable", match).
 				Hintf("declare %s under `params`, or set it in the environment", name)
 		}
+		b.Env.Secrets.Add(value)
 		return value
-	}), err
+	})
+	b.Env.Secrets.AddFrom(expanded)
+	return expanded, err
 }

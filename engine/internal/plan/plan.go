@@ -18,6 +18,7 @@ import (
 	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/secret"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/input"
@@ -57,6 +58,8 @@ type Env struct {
 	Only      []string
 	Point     Point
 	LookupEnv func(name string) (string, bool)
+	// Secrets is told of every value that messages must not show.
+	Secrets *secret.Set
 	// Guard, if set, may refuse any URI that is to be read or written.
 	Guard   func(uri string) error
 	Started time.Time
@@ -75,8 +78,9 @@ type Plan struct {
 	// Previewed is the layer that holds the rows at Env.Point.
 	Previewed *Layer
 
-	lease *cache.Lease
-	uses  map[*opened]*use
+	inputs *input.Opener
+	lease  *cache.Lease
+	uses   map[*opened]*use
 }
 
 // builder is the planning of one config.
@@ -97,7 +101,7 @@ func Build(w *work.Worker, c *config.Config, env Env) (*Plan, error) {
 		worker: w, places: c.Places, problems: slices.Clone(c.Problems),
 		used: make([]bool, 1), planned: make([]*Pipeline, len(c.Jobs)),
 	}
-	b.Inputs = input.NewOpener(env.Formats, env.Dir, env.TempDir, web.DefaultPolicy())
+	b.inputs = input.NewOpener(env.Formats, env.Dir, env.TempDir, web.DefaultPolicy())
 	b.planParams()
 	b.planOutput()
 	for _, job := range b.chooseJobs() {
@@ -124,7 +128,10 @@ func Build(w *work.Worker, c *config.Config, env Env) (*Plan, error) {
 }
 
 // Close lets go of the sources.
-func (p *Plan) Close() { p.lease.Release() }
+func (p *Plan) Close() {
+	p.lease.Release()
+	_ = p.inputs.Close() // it holds only copies
+}
 
 func (b *builder) chooseJobs() (jobs []int) {
 	var names []string

@@ -8,7 +8,6 @@ import (
 	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/internal/load"
 	"github.com/gander-geo/gander/geom/crs"
-	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/input"
 )
