@@ -38,6 +38,8 @@ type dataset struct {
 	layer  C.OGRLayerH
 	stream *C.struct_ArrowArrayStream // nil unless a read is under way
 	schema *arrow.Schema              // of the stream
+	// general turns off the FlatGeobuf driver's own, faster way of filling batches.
+	general bool
 }
 
 func (d *dataset) open(c *arena, path string, drivers, options []string) error {
@@ -161,6 +163,11 @@ func (d *dataset) seek(feature int) error {
 // next copies a batch of the stream, whose columns have the given types; nil after the last.
 func (d *dataset) next(c *arena, as table.Schema) (*table.Batch, error) {
 	out := (*C.struct_ArrowArray)(c.zeroed(C.sizeof_struct_ArrowArray))
+	if d.general {
+		setting := c.text("OGR_FLATGEOBUF_STREAM_BASE_IMPL")
+		C.CPLSetThreadLocalConfigOption(setting, c.text("YES"))
+		defer C.CPLSetThreadLocalConfigOption(setting, nil)
+	}
 	if C.gander_next(d.stream, out) != 0 {
 		return nil, errUnreadable
 	}

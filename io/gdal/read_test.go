@@ -32,31 +32,63 @@ func indexedFormats() map[string]dialect {
 	return map[string]dialect{"a.shp": shapefileDialect{}, "a.fgb": flatGeobufDialect{}, "a.gdb": geodatabaseDialect{}}
 }
 
+// idsIn scans a source of one attribute, which it leaves out.
+func idsIn(t *testing.T, r format.Request, box geom.Box) (got []string) {
+	equal(t, work.Run(t.Context(), 1, func(w *work.Worker) error {
+		source := must(open(w, r))
+		defer source.Close()
+		scan := must(source.Scan(w, format.Selection{Columns: []bool{true, false, true}, Box: &box, Limits: table.Limits{Rows: 7, Bytes: 1 << 20}}))
+		for chunk := must(scan.Next()); chunk != nil; chunk = must(scan.Next()) {
+			b := must(chunk(w))
+			equal(t, b.Columns[1] == nil, true)
+			for _, id := range table.Values[int64](b.Columns[0]) {
+				got = append(got, fmt.Sprint(id))
+			}
+		}
+		return scan.Close()
+	}), nil)
+	return got
+}
+
+func TestBoxKeepsUnclosedRings(t *testing.T) {
+	shapes := slices.Repeat([]string{"POLYGON ((0 0, 0 9, 9 9, 9 0, 0 0))"}, 20)
+	numbers := diagonal()[0][:len(shapes)+1]
+	r := request(t, made(t, shapefileDialect{}, "a.shp", numbers, append([]string{"geom"}, shapes...)))
+	edit(t, r.Path, func(shp []byte) []byte {
+		shp[len(shp)-1] = 0x3f // moves the very last vertex
+		return shp
+	})
+	r.Warn = func(string) {}
+	equal(t, idsIn(t, r, geom.Box{MinX: 4, MinY: 4, MaxX: 5, MaxY: 5}), numbers[1:])
+}
+
 func TestBoxKeepsFileOrder(t *testing.T) {
 	for name, d := range indexedFormats() {
 		r := request(t, made(t, d, name, diagonal()...))
-		var want, got []string
+		var want []string
 		for _, row := range read(t, r).Values {
 			if len(row[1]) == 2 {
 				want = append(want, row[0])
 			}
 		}
-		equal(t, work.Run(t.Context(), 1, func(w *work.Worker) error {
-			source := must(open(w, r))
-			defer source.Close()
-			box := &geom.Box{MinX: 10, MinY: 0, MaxX: 99, MaxY: 1000}
-			scan := must(source.Scan(w, format.Selection{Columns: []bool{true, false, true}, Box: box, Limits: table.Limits{Rows: 7, Bytes: 1 << 20}}))
-			for chunk := must(scan.Next()); chunk != nil; chunk = must(scan.Next()) {
-				b := must(chunk(w))
-				equal(t, b.Columns[1] == nil, true)
-				for _, id := range table.Values[int64](b.Columns[0]) {
-					got = append(got, fmt.Sprint(id))
-				}
-			}
-			return scan.Close()
-		}), nil)
 		equal(t, len(want), 90)
-		equal(t, got, want)
+		equal(t, idsIn(t, r, geom.Box{MinX: 10, MinY: 0, MaxX: 99, MaxY: 1000}), want)
+	}
+}
+
+func TestMissingGeometries(t *testing.T) {
+	for _, rows := range [][]int{{0}, {250, 251, 400}, {499}} {
+		columns := diagonal()
+		for n := range 500 {
+			if columns[1][n+1] = fmt.Sprintf("LINESTRING (0 0, %d 1)", n); slices.Contains(rows, n) {
+				columns[1][n+1] = "NULL"
+			}
+		}
+		got := read(t, request(t, made(t, flatGeobufDialect{}, "a.fgb", columns...))).Values
+		equal(t, len(got), 500)
+		for n, row := range got {
+			equal(t, row, []string{fmt.Sprint(n), columns[0][n+1], columns[1][n+1]})
+		}
 	}
 }
 

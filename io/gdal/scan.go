@@ -115,8 +115,11 @@ func parseTimestamps(texts *table.Column) (*table.Column, int) {
 // turnScan reads one stream from start to end.
 type turnScan struct {
 	*scan
-	data *dataset
-	done int // rows so far
+	data     *dataset
+	done     int   // rows so far
+	expected int   // rows in all; 0 if unknown
+	nextID   int64 // above those read so far
+	resumed  bool
 }
 
 func (s *source) scanInTurn(scan *scan) (*turnScan, error) {
@@ -124,11 +127,19 @@ func (s *source) scanInTurn(scan *scan) (*turnScan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := s.call(func(c *arena) error { return d.startStream(c, scan.Columns, scan.Box, scan.rows) }); err != nil {
+	turns := &turnScan{scan: scan, data: d}
+	if s.is(flatGeobufDriver, geodatabaseDriver) && scan.Box == nil {
+		turns.expected = s.info.Rows
+	}
+	if err := turns.start(); err != nil {
 		s.giveBack(d)
 		return nil, err
 	}
-	return &turnScan{scan: scan, data: d}, nil
+	return turns, nil
+}
+
+func (s *turnScan) start() error {
+	return s.call(func(c *arena) error { return s.data.startStream(c, s.Columns, s.Box, s.rows) })
 }
 
 func (s *turnScan) read() (*table.Batch, error) {
@@ -136,20 +147,47 @@ func (s *turnScan) read() (*table.Batch, error) {
 		return nil, err
 	}
 	b, err := s.next(s.data)
+	if err != nil && s.isIndexed() && !s.resumed {
+		b, err = s.resume()
+	}
 	if b == nil {
-		if err == nil && s.is(flatGeobufDriver, geodatabaseDriver) && s.Box == nil && s.done < s.info.Rows {
-			err = diag.Errorf("it is cut short or damaged: it has %d of the %d features that it states", s.done, s.info.Rows)
+		if err == nil && s.done < s.expected {
+			err = diag.Errorf("it is cut short or damaged: it has %d of the %d features that it states", s.done, s.expected)
 		}
 		return nil, err
 	}
+	ids := table.Values[int64](b.Columns[0])
+	if b.Len > 0 {
+		s.nextID = ids[b.Len-1] + 1
+	}
 	if !s.isIndexed() && s.info.Schema.Fields[0].Hidden { // drivers make up ids in many ways
-		ids := table.Values[int64](b.Columns[0])
 		for row := range ids {
 			ids[row] = int64(s.done + row)
 		}
 	}
 	s.done += b.Len
 	return b, nil
+}
+
+// resume goes on without two shortcuts that GDAL gets wrong on sound files; real
+// damage fails again. After a missing geometry, the FlatGeobuf driver starts its
+// offsets again from 0, which the copy refuses. And testing an unclosed ring
+// against a box fails.
+func (s *turnScan) resume() (*table.Batch, error) {
+	s.resumed, s.data.general, s.Box = true, true, nil
+	if err := s.start(); err != nil {
+		return nil, err
+	}
+	for s.ctx.Err() == nil {
+		b, err := s.next(s.data)
+		if b == nil {
+			return nil, err
+		}
+		if from, _ := slices.BinarySearch(table.Values[int64](b.Columns[0]), s.nextID); from < b.Len {
+			return b.Slice(from, b.Len), nil
+		}
+	}
+	return nil, s.ctx.Err()
 }
 
 func (s *turnScan) Next() (format.Chunk, error) {

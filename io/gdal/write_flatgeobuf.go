@@ -3,7 +3,7 @@ package gdal
 import (
 	"os"
 	"path/filepath"
-	"regexp"
+	"strings"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/table"
@@ -21,12 +21,15 @@ func (flatGeobufDialect) mixes(_, _ geom.Type) bool { return true }
 
 func isTimestamp(k table.Kind) bool { return table.Timestamp <= k && k <= table.TimestampNanos }
 
-// gdalTimestamp is what GDAL's own type holds: four digits of year, and milliseconds.
-var gdalTimestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,3}0*)?Z?$`)
+// fitsGDAL reports whether an ISO timestamp has four digits of year, and at most three of fraction.
+func fitsGDAL(text string) bool {
+	_, fraction, _ := strings.Cut(text, ".")
+	return strings.IndexByte(text, '-') == 4 && len(strings.TrimRight(fraction, "0Z")) <= 3
+}
 
 func (flatGeobufDialect) measure(c *table.Column, from table.Kind) (e extent, err error) {
 	for row := 0; isTimestamp(from) && !e.asText && row < c.Len; row++ {
-		e.asText = !c.IsNull(row) && !gdalTimestamp.Match(c.Bytes(row))
+		e.asText = !c.IsNull(row) && !fitsGDAL(c.Text(row))
 	}
 	return e, nil
 }
