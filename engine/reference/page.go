@@ -50,7 +50,7 @@ func Function(f expr.Func) Page {
 		page.Example += resultMark + f.Example.Result
 	}
 	if f.Impl == nil {
-		page.About = "The rows are three, in which `n` is 1, 2, 2 and `s` is 'b', 'a', NULL."
+		page.About = "Examples read three rows, in which `n` is 1, 2, 2 and `s` is 'b', 'a', NULL."
 	}
 	return page
 }

@@ -10,7 +10,9 @@ var attributeJoinStep = step.Define[AttributeJoin](step.Doc{
 	Group:   groupJoins,
 	Summary: "Add columns from the source rows that have the same key.",
 	Details: "Case and spaces count, and NULL equals nothing. Text against a number is compared as numbers, so `'007'` equals 7; " +
-		"text that is no number matches nothing. A row without a match stays, with NULL fields, unless `rejects` is set.",
+		"text that is no number matches nothing. A row without a match stays, with NULL fields, unless `rejects` is set.\n\n" +
+		"The first match is the earliest source row. With `match: summarize`, `count` and `count_distinct` give 0 for a row without one. " +
+		"Neither side needs geometry.",
 	AlsoKnownAs: []string{"Join attributes by field value", "Join Field", "FeatureJoiner", "FeatureMerger"},
 	Example: step.Example{
 		About: "Give each district its population, from a table.",

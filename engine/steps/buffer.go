@@ -20,6 +20,8 @@ var bufferStep = step.Define[Buffer](step.Doc{
 	Summary: "Replace each shape by the area within a distance of it.",
 	Details: "A negative distance shrinks polygons. Where nothing is left, as of a point or line at a distance " +
 		"of 0 or less, the row keeps an empty polygon. A NULL or blank distance gives NULL geometry.\n\n" +
+		"Curves are straight segments with their ends on the true curve, so a buffer is slightly small: a point's by 0.6% of its area, " +
+		"at the default `segments`.\n\n" +
 		"Rows are not merged: follow with `dissolve` for that. Z and M are dropped. Needs a projected working CRS.",
 	AlsoKnownAs: []string{"Buffer", "Pairwise Buffer", "Bufferer"},
 	Example: step.Example{

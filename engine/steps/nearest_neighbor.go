@@ -18,7 +18,8 @@ var nearestNeighborStep = step.Define[NearestNeighbor](step.Doc{
 	Summary: "Add columns from the nearest source feature.",
 	Details: "Distance is measured from shape to shape, in the units of the working CRS, which must be projected; shapes that intersect are at 0. " +
 		"Ties go to the earlier source row. NULL and empty geometries match nothing. " +
-		"A row with nothing in range stays, with NULL fields, unless `rejects` is set.",
+		"A row with nothing in range stays, with NULL fields, unless `rejects` is set.\n\n" +
+		"To find each row's nearest other row, name the same layer as `source`, and a unique column as `exclude_same`.",
 	AlsoKnownAs: []string{"Join attributes by nearest", "Near", "Generate Near Table", "NeighborFinder"},
 	Example: step.Example{
 		About: "Find each building's nearest stop.",

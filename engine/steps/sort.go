@@ -9,7 +9,8 @@ var sortStep = step.Define[Sort](step.Doc{
 	Name:    "sort",
 	Group:   groupRows,
 	Summary: "Put the rows in order.",
-	Details: "Equal rows keep their order, text compares bytewise, and NULLs come last in either direction. " +
+	Details: "Each item of `by` is a column's name, or a map with either `from` or `expr`. " +
+		"Equal rows keep their order, text compares bytewise, and NULLs come last in either direction. " +
 		"The new order is what later steps mean by \"first\".",
 	AlsoKnownAs: []string{"Order by expression", "Sort", "Sorter"},
 	Example: step.Example{

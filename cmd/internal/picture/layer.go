@@ -30,8 +30,8 @@ type sketch struct {
 }
 
 func (l Layer) draw(c canvas, v view) {
-	// Shapes show through each other only between batches, of which there are about this many.
-	const batchCount = 64
+	// Shapes show through each other only if drawn apart, which is slow for many.
+	const few, many = 200, 10_000
 	colors := l.Colors
 	if len(colors) == 0 {
 		colors = Palette()[:1]
@@ -46,7 +46,7 @@ func (l Layer) draw(c canvas, v view) {
 		}
 		b := batches[ink]
 		walk(shape, func(r role, points []orb.Point) { s.add(b, r, points) })
-		if b.shapes++; b.shapes > len(l.Shapes)/batchCount {
+		if b.shapes++; b.shapes == many || len(l.Shapes) <= few {
 			s.flush(c, b, ink)
 		}
 	}
@@ -148,7 +148,7 @@ func (v view) anchor(shape orb.Geometry) (at orb.Point, clearance float64, ok bo
 			centre, size = planar.CentroidArea(orb.Ring(path))
 			box := path.Bound()
 			size, shift, above = math.Abs(size), 0, box.Min[1]-centre[1]-7
-			if box.Max[1]-box.Min[1] < 40 {
+			if box.Max[1]-box.Min[1] < 36 && box.Max[0]-box.Min[0] < 55 {
 				shift = above // it would hide the shape
 			}
 		}
