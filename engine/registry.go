@@ -9,6 +9,7 @@ import (
 	"github.com/gander-geo/gander/io/pmtiles"
 	"github.com/gander-geo/gander/io/postgres"
 	"github.com/gander-geo/gander/io/xlsx"
+	"github.com/gander-geo/gander/io/service"
 )
 
 // builtinFormats are those that need no library beyond GEOS, PROJ and SQLite.
@@ -19,6 +20,8 @@ func builtinFormats() []format.Format {
 		json.GeoJSON(),
 		json.Records(),
 		parquet.Format(),
+		service.ArcGIS(),
+		service.OAPIF(),
 		pmtiles.Format(),
 		postgres.Format(),
 		xlsx.Format(),

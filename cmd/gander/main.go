@@ -13,6 +13,7 @@ import (
 
 	"github.com/gander-geo/gander/engine"
 	"github.com/gander-geo/gander/io/gdal"
+	"github.com/gander-geo/gander/io/service"
 )
 
 // version is set by the linker in a release.
@@ -70,5 +71,6 @@ func newRoot() *cobra.Command {
 func newEngine() *engine.Engine {
 	registry := engine.Builtins()
 	registry.Formats = append(registry.Formats, gdal.Formats()...)
+	registry.Formats = append(registry.Formats, service.WFS(gdal.OpenGMLPages))
 	return engine.New(registry)
 }

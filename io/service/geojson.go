@@ -1,0 +1,84 @@
+package service
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"strconv"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/gander-geo/gander/geom/geojson/lex"
+	"github.com/gander-geo/gander/internal/diag"
+)
+
+const (
+	lonLat        = "EPSG:4326"
+	byteOrderMark = "\ufeff"
+)
+
+// needLonLat refuses a `crs` key that contradicts GeoJSON, and else makes it implied.
+func (s *session) needLonLat() error {
+	implied, err := s.Catalog.Lookup(lonLat)
+	if err != nil {
+		return err
+	}
+	if s.CRS != nil && !s.Catalog.Equivalent(s.CRS, implied) {
+		return diag.Errorf("this kind of service is read in lon/lat (%s), but `crs` is %s", lonLat, s.CRS).
+			Hintf("remove the source's `crs`; to work in %s, set `working_crs`", s.CRS)
+	}
+	s.CRS = nil
+	return nil
+}
+
+// readCollection counts the features of a GeoJSON page, and gives its other members' text.
+func (s *session) readCollection(body []byte) (p page, members map[string][]byte, err error) {
+	l := lex.Lexer{Data: bytes.TrimPrefix(body, []byte(byteOrderMark))}
+	if l.Peek() != '{' {
+		return p, nil, s.unexpected("GeoJSON features", body)
+	}
+	members, hasFeatures := map[string][]byte{}, false
+	for more := l.Enter('{'); more; more = l.More('}') {
+		key := string(l.Key())
+		if key != "features" || l.Peek() != '[' {
+			members[key] = l.Skip()
+			continue
+		}
+		start := l.At
+		for more := l.Enter('['); more; more = l.More(']') {
+			l.Skip()
+			p.rows++
+		}
+		if l.Err == nil {
+			hasFeatures, p.digest = true, xxhash.Sum64(l.Data[start:l.At])
+		}
+	}
+	if l.End(); l.Err != nil {
+		return p, nil, fmt.Errorf("the response is not valid JSON: %s", s.secrets.Mask(l.Err.Message))
+	}
+	if !hasFeatures {
+		return p, nil, s.unexpected("GeoJSON features", body)
+	}
+	return p, members, nil
+}
+
+// getJSON decodes a response into target, and gives its text.
+func (s *session) getJSON(address, wanted string, target any) ([]byte, error) {
+	response, err := s.get(address)
+	if err != nil {
+		return nil, err
+	}
+	body := bytes.TrimPrefix(response.Body, []byte(byteOrderMark))
+	var failure struct{ Error any }
+	if json.Unmarshal(body, &failure) != nil || failure.Error != nil || json.Unmarshal(body, target) != nil {
+		return nil, s.unexpected(wanted, body)
+	}
+	return body, nil
+}
+
+func parseTotal(text string) int {
+	if total, err := strconv.Atoi(text); err == nil && total >= 0 {
+		return total
+	}
+	return unknownTotal
+}
