@@ -34,6 +34,7 @@ func All() []step.Definition {
 		explodeStep,
 		fillHolesStep,
 		filterStep,
+		httpLookupStep,
 		intersectOverlayStep,
 		limitStep,
 		lineOverlayStep,
