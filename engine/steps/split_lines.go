@@ -101,7 +101,7 @@ func (l *lineCutting) emit(t *step.Task, b *step.Batch, cut func(c *lines.Cutter
 	whole := l.geometry.Of(b)
 	pairs, err := step.Pair(t.Worker, b.Len, &l.cutters, func(_ *step.Worker, c *lines.Cutter, row int, out *step.Pairs) error {
 		if len(out.Rows) == 0 {
-			out.Shapes.Reserve(len(whole.Data) / b.Len * cap(out.Rows) * 3 / 2)
+			out.Shapes.Reserve(whole.Size() / b.Len * cap(out.Rows) * 3 / 2)
 		}
 		pieces := cut(c, row)
 		if len(pieces) == 0 {
