@@ -1,6 +1,8 @@
 package steps
 
 import (
+	"fmt"
+
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom/lines"
 	"github.com/gander-geo/gander/internal/shapes"
@@ -14,7 +16,8 @@ var polygonizeStep = step.Define[Polygonize](step.Doc{
 	Details: "All lines and polygon rings are cut where they meet, and each enclosed face becomes a POLYGON row with no columns, Z or M. " +
 		"A ring inside a face is both a hole in it and a face of its own. Points, loose ends and repeated stretches add nothing, " +
 		"and lines that differ only by the rounding of their coordinates count as one. No wider gap is closed.\n\n" +
-		"Rows are ordered by least x, least y, greatest x and greatest y, and then by their centroids.",
+		"Rows are ordered by least x, least y, greatest x and greatest y, and then by their centroids. " +
+		fmt.Sprintf("A coordinate beyond ±%g fails the run.", lines.MaxCoordinate),
 	AlsoKnownAs: []string{"Polygonize", "Feature To Polygon", "AreaBuilder"},
 	Example: step.Example{
 		About: "Make the blocks that the streets enclose.",

@@ -6,4 +6,8 @@
 // keep the line's own vertices, share their ends exactly, and add up to the line.
 // [Combine] joins lines end to end, [Union] cuts them and drops what is repeated,
 // and [Polygonize] makes faces of them.
+//
+// Time grows with the number of segments, and of pairs of them whose boxes meet. So
+// it is linear for a long line beside another, but grows with the square of the
+// number of lines that pass through any one point.
 package lines

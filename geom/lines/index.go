@@ -1,7 +1,6 @@
 package lines
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
@@ -12,8 +11,6 @@ import (
 const (
 	// runLength is the most consecutive segments that are indexed as one item.
 	runLength = 12
-	// crowd is the number of runs near a run above which its segments search one by one.
-	crowd = 128
 	// noPath stands for a line that is not in the index.
 	noPath = -1
 )
@@ -108,101 +105,3 @@ func (x *Index) mapOrder() []int32 {
 	})
 	return order
 }
-
-// search pairs the segments of a line with those of an index that are near them.
-type search struct {
-	*Index
-	// The margin is a distance, and a number of steps between coordinates on top.
-	margin, spacings float64
-
-	skip  int32 // a path to leave out
-	visit func(own, other *edge)
-
-	own    [runLength]edge
-	boxes  [runLength]geom.Box // around own, with the margin
-	count  int
-	grown  float64  // the whole margin
-	bounds geom.Box // around boxes
-	other  edge
-	hits   []int32
-}
-
-// along visits each segment of line that has length, with every segment that comes
-// within the margin of it, and with some that do not.
-func (s *search) along(line []geom.Point) {
-	for first := int32(0); int(first) < len(line)-1; first += runLength {
-		points := runFrom(line, first)
-		s.load(points, first)
-		s.hits = s.hits[:0]
-		isSparse := s.tree.Visit(s.bounds, func(id int32) bool {
-			s.hits = append(s.hits, id)
-			return len(s.hits) <= crowd
-		})
-		if isSparse {
-			for _, id := range s.hits {
-				s.pair(id)
-			}
-			continue
-		}
-		for i := range len(points) - 1 {
-			if s.load(points[i:i+2], first+int32(i)); s.count > 0 {
-				s.tree.VisitWhere(s.mayMeet, s.pair)
-			}
-		}
-	}
-}
-
-func (s *search) load(points []geom.Point, first int32) {
-	bounds := geom.BoundsOf(points)
-	s.grown = s.margin + s.spacings*geom.Spacing(bounds)
-	s.count, s.bounds = 0, bounds.Grow(s.grown)
-	for i := range len(points) - 1 {
-		if segment := (geom.Segment{A: points[i], B: points[i+1]}); segment.A != segment.B {
-			s.own[s.count], s.boxes[s.count] = edge{segment, run{s.skip, first + int32(i)}}, boxOf(segment).Grow(s.grown)
-			s.count++
-		}
-	}
-}
-
-// mayMeet is false only for a box that is beyond the margin of the one segment loaded.
-func (s *search) mayMeet(box geom.Box) bool {
-	if !box.Intersects(s.bounds) {
-		return false
-	}
-	own := &s.own[0]
-	dx, dy := own.B.X-own.A.X, own.B.Y-own.A.Y
-	margin := s.grown + roundingIn(box.Union(s.bounds))
-	aside := dx*((box.MinY+box.MaxY)/2-own.A.Y) - dy*((box.MinX+box.MaxX)/2-own.A.X)
-	reach := math.Abs(dx)*((box.MaxY-box.MinY)/2+margin) + math.Abs(dy)*((box.MaxX-box.MinX)/2+margin)
-	return !(math.Abs(aside) > reach)
-}
-
-// pair visits the segments loaded with those of a run.
-func (s *search) pair(id int32) {
-	r := s.runs[id]
-	if r.path == s.skip {
-		return
-	}
-	points := runFrom(s.paths[r.path].points, r.vertex)
-	for i := range max(len(points)-1, 1) {
-		segment := geom.Segment{A: points[i], B: points[min(i+1, len(points)-1)]}
-		box := boxOf(segment)
-		if !geom.BoxesMeet(&box, &s.bounds) {
-			continue
-		}
-		for k := range s.boxes[:s.count] {
-			if geom.BoxesMeet(&box, &s.boxes[k]) {
-				s.other = edge{segment, run{r.path, r.vertex + int32(i)}}
-				s.visit(&s.own[k], &s.other)
-			}
-		}
-	}
-}
-
-// boxOf does without branches, which winding lines would mispredict.
-func boxOf(s geom.Segment) geom.Box {
-	return geom.Box{MinX: min(s.A.X, s.B.X), MinY: min(s.A.Y, s.B.Y), MaxX: max(s.A.X, s.B.X), MaxY: max(s.A.Y, s.B.Y)}
-}
-
-// roundingIn bounds how far apart two computations of one point in box can be.
-func roundingIn(box geom.Box) float64 { return 32 * geom.Spacing(box) }

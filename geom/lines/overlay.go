@@ -201,11 +201,15 @@ func (m *marker) addFeature(near []stretch) {
 // rounding, or lies inside the feature. No ring of the feature comes near it.
 func (m *marker) bridges(feature *relate.Prepared, id int32, from, to geom.Position) bool {
 	before, after := m.measure(from), m.measure(to)
-	if after-before <= min(m.rounding/4, m.width) {
+	if after-before <= m.negligible() {
 		return true
 	}
 	return m.source.hasArea(id) && feature.Locate(m.pointAt((before+after)/2)) != geom.Outside
 }
+
+// negligible is a length that may be all rounding. One stray vertex far away cannot
+// make it large.
+func (m *marker) negligible() float64 { return min(m.rounding/4, m.width/4) }
 
 // pointAt is the point at a distance along the line, between 0 and its length.
 func (m *marker) pointAt(along float64) geom.Point {
@@ -219,11 +223,11 @@ func (m *marker) pointAt(along float64) geom.Point {
 }
 
 func (m *marker) keep(feature *relate.Prepared, s stretch) {
-	if !(m.measure(s.to.Position)-m.measure(s.from.Position) > m.rounding/4) {
+	if !(m.measure(s.to.Position)-m.measure(s.from.Position) > m.negligible()) {
 		return
 	}
 	a, b := s.from.At, s.to.At
-	if isSamePoint(a, b, m.rounding/4) || m.closest(feature, a).Distance(m.closest(feature, b)) >= leastProgress*a.Distance(b) {
+	if isSamePoint(a, b, m.negligible()) || m.closest(feature, a).Distance(m.closest(feature, b)) >= leastProgress*a.Distance(b) {
 		m.stretches, m.candidates = append(m.stretches, s), append(m.candidates, s.from, s.to)
 	}
 }
@@ -235,7 +239,7 @@ func (m *marker) closest(feature *relate.Prepared, p geom.Point) geom.Point {
 		return p
 	}
 	best, least := relate.Edge{Segment: geom.Segment{A: p, B: p}}, math.Inf(1)
-	feature.VisitEdges(p.Box().Grow(m.width*(1+1e-6)+m.rounding), func(e relate.Edge) bool {
+	feature.VisitEdges(p.Box().Grow(m.width*(1+1e-6)+roundingIn(p.Box())+m.negligible()), func(e relate.Edge) bool {
 		if e.A == e.B {
 			return true
 		}

@@ -125,7 +125,7 @@ func TestPolygonizeAWheelOfManySpokes(t *testing.T) {
 func TestPolygonizeRefusesCoordinatesThatAreNotFinite(t *testing.T) {
 	onWorker(t, func(w *work.Worker) {
 		line := geom.AppendLine(nil, geom.XY, []float64{0, 0, 1, math.Inf(1), 2, 0, 0, 0})
-		if _, err := Polygonize(w, []geom.WKB{line}); !errors.Is(err, errNotFinite) {
+		if _, err := Polygonize(w, []geom.WKB{line}); !errors.Is(err, errOutOfRange) {
 			t.Errorf("got %v", err)
 		}
 	})
