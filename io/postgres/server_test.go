@@ -1,0 +1,129 @@
+package postgres_test
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/gander-geo/gander/engine"
+)
+
+const password = "s3cret-Pw"
+
+// server is a PostgreSQL with PostGIS that lasts for one test.
+type server struct {
+	bin  string
+	port int
+}
+
+func startServer(t *testing.T) *server {
+	bin, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("GANDER_TEST_SERVERS"), "../../.deps/servers"), "postgis/bin"))
+	if _, missing := os.Stat(bin); err != nil || missing != nil {
+		t.Fatalf("PostgreSQL with PostGIS is not at %s: `make test` installs it", bin)
+	}
+	// The server's user must be able to reach the folder, which t.TempDir does not allow.
+	dir, err := os.MkdirTemp("", "gander-postgres-")
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	must(t, os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o644))
+	command := func(name string, args ...string) *exec.Cmd {
+		c := exec.Command(filepath.Join(bin, name), args...)
+		c.Dir, c.Env, c.SysProcAttr = dir, []string{}, &syscall.SysProcAttr{}
+		if os.Getuid() == 0 { // the server refuses root
+			const nobody = 65534
+			must(t, os.Chown(dir, nobody, nobody))
+			c.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		}
+		return c
+	}
+	if out, err := command("initdb", "-D", "data", "-U", "gis", "--pwfile=password", "-A", "password", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
+		t.Fatalf("initdb: %v\n%s", err, out)
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	s := &server{bin: bin, port: listener.Addr().(*net.TCPAddr).Port}
+	must(t, listener.Close())
+	process := command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", fmt.Sprint(s.port), "-k", "", "-F")
+	must(t, process.Start())
+	t.Cleanup(func() {
+		must(t, process.Process.Signal(syscall.SIGINT))
+		must(t, process.Wait())
+	})
+	for tries := 0; s.psql("SELECT").Run() != nil; tries++ {
+		if time.Sleep(100 * time.Millisecond); tries == 600 {
+			t.Fatal("the server did not start")
+		}
+	}
+	s.sql(t, "CREATE EXTENSION postgis")
+	return s
+}
+
+func must(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func (s *server) url() string {
+	return fmt.Sprintf("postgresql://gis:%s@127.0.0.1:%d/postgres", password, s.port)
+}
+
+func (s *server) psql(sql string) *exec.Cmd {
+	c := exec.Command(filepath.Join(s.bin, "psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", "-P", "null=NULL", "-c", sql, s.url())
+	c.Env = []string{"PGTZ=UTC", "PGCLIENTENCODING=UTF8", "PGOPTIONS=-c client_min_messages=warning -c lock_timeout=5s"}
+	return c
+}
+
+// sql runs statements with psql, and gives their rows with | between the values.
+func (s *server) sql(t *testing.T, sql string) string {
+	t.Helper()
+	out, err := s.psql(sql).CombinedOutput()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s", sql, err, out)
+	}
+	return strings.TrimSpace(string(out))
+}
+
+func (s *server) expect(t *testing.T, sql string, rows ...string) {
+	t.Helper()
+	equal(t, sql, s.sql(t, sql), strings.Join(rows, "\n"))
+}
+
+func equal(t *testing.T, what, got, want string) {
+	t.Helper()
+	if got != want {
+		t.Errorf("%s\n got: %s\nwant: %s", what, got, want)
+	}
+}
+
+func failsWith(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("error = %v, want one with %q", err, want)
+	}
+}
+
+// run runs a pipeline file, in which $DB is the server, in batches of two rows.
+func (s *server) run(t *testing.T, options engine.Options, text string) (*engine.Report, error) {
+	t.Helper()
+	e := engine.New(engine.Builtins())
+	defer e.Close()
+	pipeline, err := e.Parse("p.yaml", []byte("name: test\n"+strings.ReplaceAll(text, "$DB", s.url())))
+	must(t, err)
+	options.BatchRows = 2
+	return pipeline.Run(t.Context(), options)
+}
+
+// copy runs one pipeline from a source's keys to some layers, after the file's other keys.
+func (s *server) copy(t *testing.T, header, source, layers string) (*engine.Report, error) {
+	t.Helper()
+	return s.run(t, engine.Options{}, fmt.Sprintf("%s\npipelines:\n  - {name: p, base: s, mapping: [], sources: [{id: s, %s}], layers: [%s]}", header, source, layers))
+}
