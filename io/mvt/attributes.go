@@ -69,10 +69,14 @@ func (a *Attributes) Append(dst []byte, row int) []byte {
 	for i, column := range a.columns {
 		if column != nil && !column.IsNull(row) {
 			a.value = a.appendValue(a.value[:0], column, row)
-			dst = append(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(i)), uint64(len(a.value))), a.value...)
+			dst = appendAttribute(dst, uint64(i), a.value)
 		}
 	}
 	return dst
+}
+
+func appendAttribute(dst []byte, field uint64, value []byte) []byte {
+	return append(binary.AppendUvarint(binary.AppendUvarint(dst, field), uint64(len(value))), value...)
 }
 
 func (a *Attributes) appendValue(dst []byte, c *table.Column, row int) []byte {

@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	magic      = "PMTiles\x03"
 	headerSize = 127
 	// The header and the root directory must lie in this many bytes. The tiles
 	// start behind them, so that they are written only once, and the metadata and
@@ -25,6 +26,23 @@ const (
 	gzipCompression = 2
 	vectorTiles     = 1
 )
+
+// header is the start of an archive, field for field.
+type header struct {
+	Magic                                   [8]byte
+	Root, Metadata, Leaves, Data            section
+	Tiles, Entries, Contents                uint64
+	Clustered, Compression, TileCompression uint8
+	TileType, MinZoom, MaxZoom              uint8
+	Min, Max                                position
+	CenterZoom                              uint8
+	Center                                  position
+}
+
+type section struct{ Offset, Length uint64 }
+
+// position is in ten-millionths of a degree.
+type position struct{ Lon, Lat int32 }
 
 // firstID is the id of a zoom level's first tile.
 func firstID(zoom int) uint64 { return (1<<(2*zoom) - 1) / 3 }
@@ -116,7 +134,10 @@ func (a *archive) finish(about description) error {
 	if err := a.out.Flush(); err != nil {
 		return err
 	}
-	_, err = a.file.WriteAt(append(a.header(about, len(root), len(metadata), len(leaves)), root...), 0)
+	front, err := binary.Append(nil, binary.LittleEndian, a.header(about, uint64(len(root)), uint64(len(metadata)), uint64(len(leaves))))
+	if err == nil {
+		_, err = a.file.WriteAt(append(front, root...), 0)
+	}
 	return errors.Join(err, a.file.Close())
 }
 
@@ -161,23 +182,18 @@ func (a *archive) directory(entries []entry) ([]byte, error) {
 	return a.compress(slices.Concat(binary.AppendUvarint(nil, uint64(len(entries))), steps, runs, lengths, offsets))
 }
 
-func (a *archive) header(about description, root, metadata, leaves int) []byte {
-	h := []byte("PMTiles\x03")
-	end := frontSize + a.size
-	for _, number := range []uint64{
-		headerSize, uint64(root), end, uint64(metadata), end + uint64(metadata), uint64(leaves), frontSize, a.size,
-		a.tiles, uint64(len(a.entries)), uint64(len(a.offsets)),
-	} {
-		h = binary.LittleEndian.AppendUint64(h, number)
+func (a *archive) header(about description, root, metadata, leaves uint64) header {
+	at := func(lon, lat float64, round func(float64) float64) position {
+		return position{int32(round(lon * 1e7)), int32(round(lat * 1e7))}
 	}
-	const clustered = 1
-	h = append(h, clustered, gzipCompression, gzipCompression, vectorTiles, byte(about.minZoom), byte(about.maxZoom))
-	box := about.bounds
-	h = appendPosition(appendPosition(h, box.MinX, box.MinY, math.Floor), box.MaxX, box.MaxY, math.Ceil)
-	return appendPosition(append(h, byte(about.centerZoom())), (box.MinX+box.MaxX)/2, (box.MinY+box.MaxY)/2, math.Round)
-}
-
-func appendPosition(dst []byte, lon, lat float64, round func(float64) float64) []byte {
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(int32(round(lon*1e7))))
-	return binary.LittleEndian.AppendUint32(dst, uint32(int32(round(lat*1e7))))
+	end, box := frontSize+a.size, about.bounds
+	return header{
+		Magic: [8]byte([]byte(magic)), Root: section{headerSize, root}, Data: section{frontSize, a.size},
+		Metadata: section{end, metadata}, Leaves: section{end + metadata, leaves},
+		Tiles: a.tiles, Entries: uint64(len(a.entries)), Contents: uint64(len(a.offsets)),
+		Clustered: 1, Compression: gzipCompression, TileCompression: gzipCompression, TileType: vectorTiles,
+		MinZoom: uint8(about.minZoom), MaxZoom: uint8(about.maxZoom), CenterZoom: uint8(about.centerZoom()),
+		Min: at(box.MinX, box.MinY, math.Floor), Max: at(box.MaxX, box.MaxY, math.Ceil),
+		Center: at((box.MinX+box.MaxX)/2, (box.MinY+box.MaxY)/2, math.Round),
+	}
 }

@@ -84,7 +84,7 @@ func (s *sink) buildTiles(w *work.Worker, a *archive) error {
 		}
 		d := &tile.layers[len(tile.layers)-1]
 		size -= len(d.features)
-		if id >= firstID(l.MaxZoom) {
+		if !l.written || id >= firstID(l.MaxZoom) {
 			d.features = append(d.features, features...)
 		} else {
 			d.add(features)

@@ -2,11 +2,15 @@ package pmtiles
 
 import (
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/mvt"
 )
 
@@ -25,19 +29,38 @@ type vectorLayer struct {
 	MaxZoom int               `json:"maxzoom"`
 }
 
+func listing(l format.Layer) vectorLayer {
+	fields := map[string]string{}
+	for _, i := range l.Schema.Except(l.Schema.Geometry()) {
+		fields[l.Schema.Fields[i].Name] = mvt.FieldType(l.Schema.Fields[i].Type)
+	}
+	return vectorLayer{l.Name, fields, l.MinZoom, l.MaxZoom}
+}
+
+func (v vectorLayer) String() string {
+	var columns []string
+	for _, name := range slices.Sorted(maps.Keys(v.Fields)) {
+		columns = append(columns, name+" "+v.Fields[name])
+	}
+	return fmt.Sprintf("zoom %d to %d (%s)", v.MinZoom, v.MaxZoom, strings.Join(columns, ", "))
+}
+
 func (s *sink) describe() description {
 	name := filepath.Base(s.target.Path)
 	d := description{minZoom: math.MaxInt, bounds: geom.EmptyBox(), metadata: map[string]any{
 		"name": strings.TrimSuffix(name, filepath.Ext(name)), "format": "pbf", "type": "overlay",
 	}}
+	if s.previous != nil {
+		maps.Copy(d.metadata, s.previous.metadata)
+		delete(d.metadata, "tilestats") // other writers' counts, which no longer hold
+	}
+	if s.keptRows {
+		d.minZoom, d.maxZoom, d.bounds = int(s.previous.header.MinZoom), int(s.previous.header.MaxZoom), s.previous.bounds()
+	}
 	layers := []vectorLayer{}
 	for _, l := range s.layers {
 		d.minZoom, d.maxZoom, d.bounds = min(d.minZoom, l.MinZoom), max(d.maxZoom, l.MaxZoom), d.bounds.Union(l.bounds)
-		fields := map[string]string{}
-		for _, i := range l.Schema.Except(l.Schema.Geometry()) {
-			fields[l.Schema.Fields[i].Name] = mvt.FieldType(l.Schema.Fields[i].Type)
-		}
-		layers = append(layers, vectorLayer{l.Name, fields, l.MinZoom, l.MaxZoom})
+		layers = append(layers, l.listed)
 	}
 	d.metadata["vector_layers"], d.bounds = layers, onMap(d.bounds)
 	if s.target.Metadata != nil {

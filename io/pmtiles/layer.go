@@ -25,6 +25,8 @@ type layer struct {
 	format.Layer
 	sink     *sink
 	number   int
+	listed   vectorLayer
+	written  bool // by this run, rather than only kept
 	toLonLat *crs.Transformer
 	cutters  work.Local[mvt.Cutter]
 
@@ -32,6 +34,8 @@ type layer struct {
 	polar   int // rows that reach beyond the map
 	thinned int // tiles
 }
+
+func (l *layer) key(id uint64) uint64 { return id<<layerBits | uint64(l.number) }
 
 func (l *layer) Encode(w *work.Worker, b *table.Batch) (func() error, error) {
 	geometries, err := shapes.Reproject(b.Columns[l.Schema.Geometry()], l.toLonLat)
@@ -46,10 +50,7 @@ func (l *layer) Encode(w *work.Worker, b *table.Batch) (func() error, error) {
 	var f feature
 	emit := func(t mvt.Tile, shape []byte) error {
 		f.shape = shape
-		if pile.add(tileID(t)<<layerBits|uint64(l.number), f); pile.isFull() {
-			return pile.spill(w.Context())
-		}
-		return nil
+		return pile.add(w.Context(), l.key(tileID(t)), f)
 	}
 	bounds, polar := geom.EmptyBox(), 0
 	for row := range b.Len {
@@ -59,7 +60,7 @@ func (l *layer) Encode(w *work.Worker, b *table.Batch) (func() error, error) {
 				Hintf("leave such rows out with the layer's `filter: NOT ST_IsEmpty(geom)`")}
 		}
 		f.attributes = attributes.Append(f.attributes[:0], row)
-		f.rank = byte(bits.TrailingZeros64(xxh3.HashSeed(g, xxh3.Hash(f.attributes))))
+		f.rank = rankOf(g, f.attributes)
 		if err := cutter.Cut(w, g, l.MinZoom, l.MaxZoom, emit); err != nil {
 			return nil, &diag.RowError{Row: row, Err: err}
 		}
@@ -95,6 +96,10 @@ type feature struct {
 	// shows at one zoom level does not vanish at the next.
 	rank              byte
 	shape, attributes []byte
+}
+
+func rankOf(geometry, attributes []byte) byte {
+	return byte(bits.TrailingZeros64(xxh3.HashSeed(geometry, xxh3.Hash(attributes))))
 }
 
 func (f feature) append(dst []byte) []byte {

@@ -6,7 +6,9 @@
 package pmtiles
 
 import (
-	"os"
+	"errors"
+	"reflect"
+	"slices"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
@@ -33,17 +35,32 @@ type sink struct {
 	target format.Target
 	layers []*layer
 	spool  *spool
+	// previous is the archive that is added to, if any, and keptRows whether it has features.
+	previous *previous
+	keptRows bool
 }
 
 func create(_ *work.Worker, t format.Target) (format.Sink, error) {
-	if _, err := os.Stat(t.Path); t.Keep && err == nil {
-		return nil, diag.Errorf("a PMTiles file cannot be added to").Hintf("remove `overwrite: false`, and write all its layers in one run")
-	}
 	spool, err := newSpool(t.TempDir)
 	if err != nil {
 		return nil, err
 	}
-	return &sink{target: t, spool: spool}, nil
+	s := &sink{target: t, spool: spool}
+	if t.Keep {
+		if err := s.keepLayers(); err != nil {
+			return nil, errors.Join(cannotAdd(err), s.Close())
+		}
+	}
+	return s, nil
+}
+
+func cannotAdd(err error) error { return diag.Errorf("cannot add to the file that is there: %w", err) }
+
+func (s *sink) layerNamed(name string) *layer {
+	if at := slices.IndexFunc(s.layers, func(l *layer) bool { return l.Name == name }); at >= 0 {
+		return s.layers[at]
+	}
+	return nil
 }
 
 func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error) {
@@ -55,16 +72,27 @@ func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error)
 	case len(s.layers) == 1<<layerBits:
 		return nil, diag.Errorf("a PMTiles file takes at most %d layers", 1<<layerBits)
 	}
-	added := &layer{Layer: l, sink: s, number: len(s.layers), bounds: geom.EmptyBox()}
+	added, listed := s.layerNamed(l.Name), listing(l)
+	if added == nil {
+		added = &layer{sink: s, number: len(s.layers), listed: listed, bounds: geom.EmptyBox()}
+		s.layers = append(s.layers, added)
+	} else if !reflect.DeepEqual(added.listed, listed) {
+		return nil, diag.Errorf("cannot append rows of %s to a layer of %s", listed, added.listed)
+	}
+	added.Layer, added.written = l, true
 	wgs84, err := s.target.Catalog.Lookup(lonLat)
 	if err == nil && !s.target.Catalog.Equivalent(l.CRS, wgs84) {
 		added.toLonLat, err = s.target.Catalog.Transformer(l.CRS, wgs84)
 	}
-	s.layers = append(s.layers, added)
 	return added, err
 }
 
 func (s *sink) Finish(w *work.Worker) error {
+	if s.previous != nil {
+		if err := s.keepTiles(w.Context()); err != nil {
+			return cannotAdd(err)
+		}
+	}
 	archive, err := newArchive(s.target.Path)
 	if err != nil {
 		return err
@@ -79,4 +107,9 @@ func (s *sink) Finish(w *work.Worker) error {
 	return archive.finish(s.describe())
 }
 
-func (s *sink) Close() error { return s.spool.close() }
+func (s *sink) Close() (err error) {
+	if s.previous != nil {
+		err = s.previous.file.Close()
+	}
+	return errors.Join(err, s.spool.close())
+}

@@ -79,10 +79,13 @@ func (s *spool) take(ctx context.Context, p *pile) error {
 	return nil
 }
 
-func (p *pile) add(key uint64, f feature) {
+func (p *pile) add(ctx context.Context, key uint64, f feature) error {
 	start := len(p.data)
 	p.data = f.append(p.data)
-	p.groups = append(p.groups, group{key, start, len(p.data)})
+	if p.groups = append(p.groups, group{key, start, len(p.data)}); p.isFull() {
+		return p.spill(ctx)
+	}
+	return nil
 }
 
 func (p *pile) isFull() bool { return len(p.data)+groupHeader*len(p.groups) >= p.spool.limit }

@@ -257,7 +257,7 @@ func testAppend(t *testing.T, s *server) {
 func testSameTable(t *testing.T, s *server) {
 	for _, source := range []string{
 		"uri: $DB, layer: public.SITES",
-		fmt.Sprintf("format: postgres, layer: sites, uri: 'host=127.0.0.1 port=%d user=gis dbname=postgres password=%s'", s.port, password),
+		fmt.Sprintf("format: postgres, layer: sites, uri: 'host=127.0.0.1 port=%s user=gis dbname=postgres password=%s'", s.port, password),
 		"layer: sites, uri: " + strings.Replace(s.url(), "127.0.0.1", "localhost", 1),
 	} {
 		_, err := s.copy(t, toDB, source, "{layer: sites}")
@@ -278,7 +278,7 @@ pipelines:
 }
 
 func testAddresses(t *testing.T, s *server) {
-	address := fmt.Sprintf("127.0.0.1:%d/postgres", s.port)
+	address := fmt.Sprintf("127.0.0.1:%s/postgres", s.port)
 	for uri, want := range map[string]string{
 		"postgresql://gis:hunter2@" + address:                    "password authentication failed",
 		"postgresql://gis:hunter2@" + address + "?sslmode=never": "not a PostgreSQL address",

@@ -1,40 +1,34 @@
 package postgres_test
 
 import (
-	"cmp"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/testserver"
 )
 
 const password = "s3cret-Pw"
 
 // server is a PostgreSQL with PostGIS that lasts for one test.
 type server struct {
-	bin  string
-	port int
+	client, port string
 }
 
 func startServer(t *testing.T) *server {
-	bin, err := filepath.Abs(filepath.Join(cmp.Or(os.Getenv("GANDER_TEST_SERVERS"), "../../.deps/servers"), "postgis/bin"))
-	if _, missing := os.Stat(bin); err != nil || missing != nil {
-		t.Fatalf("PostgreSQL with PostGIS is not at %s: `make test` installs it", bin)
-	}
+	s := &server{client: testserver.Program(t, "postgis", "psql"), port: testserver.Ports(t, 1)[0]}
 	// The server's user must be able to reach the folder, which t.TempDir does not allow.
 	dir, err := os.MkdirTemp("", "gander-postgres-")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 	must(t, os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o644))
 	command := func(name string, args ...string) *exec.Cmd {
-		c := exec.Command(filepath.Join(bin, name), args...)
+		c := exec.Command(testserver.Program(t, "postgis", name), args...)
 		c.Dir, c.Env, c.SysProcAttr = dir, []string{}, &syscall.SysProcAttr{}
 		if os.Getuid() == 0 { // the server refuses root
 			const nobody = 65534
@@ -46,21 +40,8 @@ func startServer(t *testing.T) *server {
 	if out, err := command("initdb", "-D", "data", "-U", "gis", "--pwfile=password", "-A", "password", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	s := &server{bin: bin, port: listener.Addr().(*net.TCPAddr).Port}
-	must(t, listener.Close())
-	process := command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", fmt.Sprint(s.port), "-k", "", "-F")
-	must(t, process.Start())
-	t.Cleanup(func() {
-		must(t, process.Process.Signal(syscall.SIGINT))
-		must(t, process.Wait())
-	})
-	for tries := 0; s.psql("SELECT").Run() != nil; tries++ {
-		if time.Sleep(100 * time.Millisecond); tries == 600 {
-			t.Fatal("the server did not start")
-		}
-	}
+	process := command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", s.port, "-k", "", "-F")
+	testserver.Start(t, process, syscall.SIGINT, func() error { return s.psql("SELECT").Run() })
 	s.sql(t, "CREATE EXTENSION postgis")
 	return s
 }
@@ -73,11 +54,11 @@ func must(t *testing.T, err error) {
 }
 
 func (s *server) url() string {
-	return fmt.Sprintf("postgresql://gis:%s@127.0.0.1:%d/postgres", password, s.port)
+	return fmt.Sprintf("postgresql://gis:%s@127.0.0.1:%s/postgres", password, s.port)
 }
 
 func (s *server) psql(sql string) *exec.Cmd {
-	c := exec.Command(filepath.Join(s.bin, "psql"), "-XqAt", "-v", "ON_ERROR_STOP=1", "-P", "null=NULL", "-c", sql, s.url())
+	c := exec.Command(s.client, "-XqAt", "-v", "ON_ERROR_STOP=1", "-P", "null=NULL", "-c", sql, s.url())
 	c.Env = []string{"PGTZ=UTC", "PGCLIENTENCODING=UTF8", "PGOPTIONS=-c client_min_messages=warning -c lock_timeout=5s"}
 	return c
 }
