@@ -33,7 +33,9 @@ type layer struct {
 	srid    int
 	// declared is what the type of the geometry column allows.
 	declared shapeType
-	// fixedType is set for a geography column, which is left to refuse what it cannot take.
+	// fixedType leaves the column to refuse what it cannot take. It is set for
+	// geography, and for a table that others depend on: this very run may be
+	// reading it through a view, and would wait for itself to alter it.
 	fixedType bool
 }
 

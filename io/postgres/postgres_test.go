@@ -216,6 +216,10 @@ func testReplace(t *testing.T, s *server) {
 	_, err = s.copy(t, toDB, "uri: $DB, layer: sites", "{layer: nightly, mapping: [{to: name, from: name}]}")
 	failsWith(t, err, "view latest depends on it")
 
+	s.sql(t, "CREATE TABLE dots (id int, geom geometry(Point, 25833)); CREATE VIEW dot_count AS SELECT count(*) FROM dots")
+	_, err = s.copy(t, toDB, "uri: $DB, layer: sites", "{layer: dots, mapping: [{to: id, from: id}]}")
+	failsWith(t, err, "does not match column type")
+
 	s.sql(t, "CREATE TABLE parent (id int PRIMARY KEY); CREATE TABLE child (id int REFERENCES parent ON DELETE CASCADE)")
 	_, err = s.copy(t, toDB, "uri: $DB, layer: sites", "{layer: parent}")
 	failsWith(t, err, "a foreign key of child")

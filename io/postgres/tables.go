@@ -40,18 +40,19 @@ func (l *layer) prepare() error {
 	if len(found) == 0 {
 		return l.stage()
 	}
-	switch kind, referrer, dependent := found[0][0], found[0][1], found[0][2]; {
+	kind, referrer, dependent := found[0][0], found[0][1], found[0][2]
+	switch {
 	case kind != "r" && kind != "p":
 		return diag.Errorf("%s is in the database already, and is not a table", l.table.layer()).Hintf("choose another `layer`")
 	case keep:
-		if err := l.reuse(); err != nil {
+		if err := l.reuse(dependent != ""); err != nil {
 			return diag.Errorf("cannot append to table %s: %w", l.table.layer(), err)
 		}
 		return nil
 	case referrer != "":
 		return diag.Errorf("cannot replace table %s, since a foreign key of %s refers to it", l.table.layer(), referrer).Hintf("choose another `layer`")
 	case dependent != "":
-		if err := l.reuse(); err != nil {
+		if err := l.reuse(true); err != nil {
 			return diag.Errorf("cannot replace table %s, since %s depends on it and %w", l.table.layer(), dependent, err).
 				Hintf("write the columns and CRS that it has, or drop it first")
 		}
@@ -86,8 +87,8 @@ func (l *layer) stage() error {
 }
 
 // reuse sends the rows to the table that is there, if it has the same columns and CRS.
-func (l *layer) reuse() error {
-	l.into, l.created = l.table, true
+func (l *layer) reuse(hasDependent bool) error {
+	l.into, l.created, l.fixedType = l.table, true, hasDependent
 	columns, err := l.sink.db.columns(l.table)
 	if err != nil {
 		return err
@@ -118,7 +119,7 @@ func (l *layer) reuseGeometry(c column) error {
 	if !c.isSpatial() {
 		return fmt.Errorf("its column %q is %s, not geometry", c.name, c.typeSQL)
 	}
-	l.declared, l.fixedType = shapeTypeIn(c.modifier), c.typeName == "geography"
+	l.declared, l.fixedType = shapeTypeIn(c.modifier), l.fixedType || c.typeName == "geography"
 	srid, err := l.sink.db.sridOf(l.table, c)
 	if err != nil || srid == l.srid {
 		return err
