@@ -32,7 +32,7 @@ func (o *Output) previous(ctx context.Context, layer string) (string, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0:
 		return "", nil
-	case err == nil && o.layout.Format.Open == nil:
+	case err == nil && o.layout.Format.Open == nil && !o.layout.Format.Layered:
 		return "", diag.Errorf("a %s file cannot be added to", o.layout.Format.Name).Hintf("remove `overwrite: false`, or write to another path")
 	}
 	return path, err
