@@ -56,5 +56,12 @@ $(LINT)/installed:
 	HOME="$(CURDIR)/$(@D)" $(@D)/bin/python bench/peers/extensions.py
 	touch $@
 
+# A real database for the tests. It brings another PROJ, so it has a folder of its own.
+test: .deps/postgis/installed
+.deps/postgis/installed:
+	rm -rf $(@D)
+	$(CONDA_CREATE) "$(CURDIR)/$(@D)" postgresql=18 postgis=3.6
+	touch $@
+
 clean:
 	rm -rf bin dist out .deps
