@@ -17,7 +17,7 @@ PYTHON_FILES := $(shell find . \( -name '.?*' -o -name out -o -name dist -o -nam
 build: libraries
 	$(GO) build -o bin/gander ./cmd/gander
 
-test: libraries
+test: libraries .deps/s3/installed
 	$(GO) test ./...
 
 demo: build
@@ -46,6 +46,12 @@ libraries:
 $(LINT)/installed:
 	rm -rf $(LINT)
 	$(CONDA_CREATE) "$(CURDIR)/$(LINT)" $(LINTERS)
+	touch $@
+
+# A real S3 server, which the tests start on loopback.
+.deps/s3/installed:
+	rm -rf $(@D)
+	$(CONDA_CREATE) "$(CURDIR)/$(@D)" seaweedfs=4.18
 	touch $@
 
 # The benchmark's peers. DuckDB installs its extensions under HOME.

@@ -28,11 +28,11 @@ var (
 		regexp.MustCompile(`://[^\s:/?#"]*:([^\s/"]+)@`),
 		// Or a slash; but digits before that are a port.
 		regexp.MustCompile(`://[^\s:/?#@"\[]*:(\d*[^\s\d/?#@"][^\s@"]*)@`),
-		regexp.MustCompile(`(?i)[?&;][^\s?&;=/"]*` + tellingWords + `[^\s?&=/"]*=((?:\$\{[^}]*\}|[^\s&#"'<>])*(?:\$\{[^}]*\}|[^\s&#"'<>:,)}\]]))`),
+		regexp.MustCompile(`(?i)[?&;][^\s?&;=/"]*` + tellingWords + `[^\s?&=/"]*=([^\s&#"'<>]*[^\s&#"'<>:,)}\]])`),
 		regexp.MustCompile(`(?i)(?:^|[^\w?&;-])\w*password *= *('(?:[^'\\\n]|\\.)*'|(?:\\.|[^\s"])*[^\s":])`),
 	}
 	// A placeholder names a secret, and is none itself.
-	placeholder = regexp.MustCompile(`^(?:\w+ )?\$\{[^}]*\}[,'}]*$`)
+	placeholder = regexp.MustCompile(`^(?:\w+ )?\$\{[^}]*[,'}]*$`)
 )
 
 // Mask hides the secrets that can be told by what surrounds them.

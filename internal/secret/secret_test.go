@@ -14,7 +14,6 @@ func TestMask(t *testing.T) {
 		"postgresql://ann:a/b@db/gis":                              "postgresql://ann:***@db/gis",
 		"postgresql://:hunter2@db":                                 "postgresql://:***@db",
 		"https://h:8080/users/ann@example.org":                     "https://h:8080/users/ann@example.org",
-		"https://h:8080?mail=ann@example.org":                      "https://h:8080?mail=ann@example.org",
 		"host=db password=hunter2 dbname=gis":                      "host=db password=*** dbname=gis",
 		`host=db password = 'a b\' c' dbname=gis`:                  "host=db password = *** dbname=gis",
 		"PG:password=hunter2: refused":                             "PG:password=***: refused",

@@ -57,3 +57,9 @@ type LayerWriter interface {
 	// Finish is called after the last write.
 	Finish(w *work.Worker) error
 }
+
+// RowCopier is a [LayerWriter] that may be able to take over the rows of an
+// earlier file with the same columns byte for byte, before its first write.
+type RowCopier interface {
+	CopyRows(path string) (copied bool, err error)
+}

@@ -12,13 +12,14 @@ import (
 	"syscall"
 
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/format"
 )
 
 const wildcards = "*?["
 
-// find gives the files that a URI names, in bytewise order.
-func (o *Opener) find(ctx context.Context, uri string, headers map[string]string) ([]file, error) {
-	from, name, err := o.storeOf(Bare(uri), headers)
+// find gives the files that a request names, in bytewise order.
+func (o *Opener) find(ctx context.Context, r format.Request) ([]file, error) {
+	from, name, err := o.storeOf(Bare(r.Path), r)
 	if err != nil {
 		return nil, err
 	}

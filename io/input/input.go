@@ -86,7 +86,7 @@ func (o *Opener) Open(w *work.Worker, f *format.Format, r format.Request) (forma
 }
 
 func (o *Opener) openFiles(w *work.Worker, f *format.Format, r format.Request) (format.Source, error) {
-	files, err := o.find(w.Context(), r.Path, r.Headers)
+	files, err := o.find(w.Context(), r)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (o *Opener) Files(ctx context.Context, uri string) (uris []string) {
 	if isHTTP(Bare(uri)) {
 		return nil
 	}
-	files, _ := o.find(ctx, uri, nil)
+	files, _ := o.find(ctx, format.Request{Path: uri})
 	for _, file := range files {
 		if inside, ok := file.store.(*archive); ok {
 			file = inside.file
@@ -125,7 +125,7 @@ func (o *Opener) Files(ctx context.Context, uri string) (uris []string) {
 
 // Fetch gives a local path for exactly the file at uri, with its sidecars beside it.
 func (o *Opener) Fetch(ctx context.Context, uri string) (string, error) {
-	from, name, err := o.storeOf(uri, nil)
+	from, name, err := o.storeOf(uri, format.Request{})
 	if err != nil {
 		return "", err
 	}
@@ -133,7 +133,7 @@ func (o *Opener) Fetch(ctx context.Context, uri string) (string, error) {
 }
 
 // storeOf splits a URI into a store and a name in it.
-func (o *Opener) storeOf(uri string, headers map[string]string) (_ store, name string, err error) {
+func (o *Opener) storeOf(uri string, r format.Request) (_ store, name string, err error) {
 	bucket, key, isS3 := s3.Split(uri)
 	if !isS3 && !isHTTP(uri) {
 		if scheme, _, isURL := strings.Cut(uri, "://"); isURL {
@@ -155,7 +155,7 @@ func (o *Opener) storeOf(uri string, headers map[string]string) (_ store, name s
 		return bucketStore{objects, bucket}, strings.TrimSuffix(key, "/"), err
 	}
 	address, query := splitQuery(uri)
-	return site{client: o.client, query: query, headers: headers}, address, nil
+	return site{client: o.client, query: query, headers: r.Headers, allow: r.Allow}, address, nil
 }
 
 // withoutPath leaves the naming of a file to the caller.

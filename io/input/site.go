@@ -18,6 +18,7 @@ type site struct {
 	client  *web.Client
 	query   string // with its question mark
 	headers map[string]string
+	allow   func(url string) error
 }
 
 func isHTTP(uri string) bool {
@@ -52,7 +53,7 @@ func (s site) copy(ctx context.Context, name, to string) error {
 }
 
 func (s site) copyRange(ctx context.Context, name, byteRange, to string) (http.Header, error) {
-	request := web.Request{URL: s.uri(name), Headers: s.headers, Public: http.Header{}}
+	request := web.Request{URL: s.uri(name), Headers: s.headers, Public: http.Header{}, Allow: s.allow}
 	if byteRange != "" {
 		request.Public.Set("Range", byteRange)
 	}

@@ -33,7 +33,7 @@ func layOut(l format.Layer, lines bool) (textfile.Layout, error) {
 	member, err := crsMember(l.CRS)
 	if lines {
 		w.opening, w.closing = `{"type":"Feature",`+member+`"properties":{`, "}\n"
-		return textfile.Layout{Rows: w.appendRows}, err
+		return textfile.Layout{Opening: w.opening, Rows: w.appendRows}, err
 	}
 	w.opening, w.closing, w.between = "\n"+`{"type":"Feature","properties":{`, "}", ","
 	head := fmt.Sprintf(`{"type":"FeatureCollection","name":%s,%s"features":[`, cast.AppendJSONString(nil, l.Name), member)

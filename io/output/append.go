@@ -1,6 +1,7 @@
 package output
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -41,6 +42,11 @@ func (o *Output) appendTo(w *work.Worker, previous string, sink format.Sink, lay
 	if err != nil {
 		return nil, err
 	}
+	if copier, ok := writer.(format.RowCopier); ok {
+		if p.verbatim, err = copier.CopyRows(previous); err != nil {
+			return nil, err
+		}
+	}
 	return appending{writer, p}, p.copyRows(w, data, writer)
 }
 
@@ -75,7 +81,8 @@ func (a appending) Encode(w *work.Worker, b *table.Batch) (func() error, error) 
 	return a.LayerWriter.Encode(w, fitted)
 }
 
-// copyRows decodes and encodes a few chunks at a time on all cores, and writes them in order.
+// copyRows decodes and encodes a few chunks at a time on all cores, and writes them in
+// order. Rows that are there verbatim are only checked.
 func (p *pairing) copyRows(w *work.Worker, data format.Source, writer format.LayerWriter) (err error) {
 	all := slices.Repeat([]bool{true}, len(data.Info().Schema.Fields))
 	scanner, err := data.Scan(w, format.Selection{Columns: all, Limits: table.DefaultLimits()})
@@ -108,7 +115,7 @@ func (p *pairing) copyChunks(w *work.Worker, chunks []format.Chunk, writer forma
 			return err
 		}
 		fitted, err := p.fitOld(batches[i])
-		if err == nil {
+		if err == nil && !p.verbatim {
 			writes[i], err = writer.Encode(w, fitted)
 		}
 		return err
@@ -132,6 +139,13 @@ func (p *pairing) fitOld(b *table.Batch) (_ *table.Batch, err error) {
 	}
 	if b, err = p.old.fit(p.schema, b); err != nil {
 		return nil, err
+	}
+	for _, at := range p.texts {
+		for row := 0; row < b.Len && !p.verbatim; row++ {
+			if text := b.Columns[at].Bytes(row); len(text) > 0 && (text[0] == '{' || text[0] == '[') && json.Valid(text) {
+				return nil, mismatch("its column %q holds objects or arrays, but that of the new rows holds text", p.schema.Fields[at].Name)
+			}
+		}
 	}
 	if at := p.schema.Geometry(); at >= 0 {
 		b.Columns[at], err = shapes.Normalize(b.Columns[at])

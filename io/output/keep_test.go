@@ -101,6 +101,9 @@ func TestAppending(t *testing.T) {
 			f.check(f.add(name, keep, row("7")...))
 			f.check(f.add(name, keep, row("7")...))
 			one := "7,å,1950-01-02,2.0" + point
+			if suffix == "fgb" { // it has no type for a date alone
+				one = strings.Replace(one, "-02", "-02 00:00:00", 1)
+			}
 			f.expect("uri: "+name, one+" | "+one)
 			before := f.bytes(name)
 			f.refused(f.add(name, keep, "other=1"), "other")
@@ -123,18 +126,36 @@ func TestAppendingKeepsTheOrderOfRowsAndColumns(t *testing.T) {
 	for i := range 300_000 {
 		fmt.Fprintf(&rows, "%07d,x,y\n", i)
 	}
-	f.write("out.csv", old+rows.String())
+	f.write("out.csv", "b,A,geom\r\n"+rows.String()) // not as gander starts it, so it is read and written
 	f.check(f.add("out.csv", keep, "a=[1, 2]", "b=TIMESTAMP '2020-01-02 03:04:05'"))
 	if got, want := f.bytes("out.csv"), old+rows.String()+`2020-01-02T03:04:05,"[1,2]"`+point+"\n"; got != want {
 		t.Errorf("it ends %q", got[max(len(got)-99, 0):])
 	}
 }
 
+func TestAppendingToCSV(t *testing.T) {
+	f := newFolder(t)
+	const old = "a,b,geom\n,\"\",\"x\"\n"
+	f.write("out.csv", old)
+	if f.check(f.add("out.csv", keep, "a=1", "b=NULL")); f.bytes("out.csv") != old+"1,"+point+"\n" {
+		t.Errorf("got %q", f.bytes("out.csv"))
+	}
+	f.write("open.csv", "a,geom\n"+strings.Repeat("1,x\n", 99)+"1,\"x\n")
+	f.refused(f.add("open.csv", keep, "a=1"), "quote")
+	f.write("semicolons.csv", "a;geom\n1,5;x\n")
+	f.refused(f.add("semicolons.csv", keep, "a=1"), "semicolons")
+}
+
 func TestAppendingToGeoJSON(t *testing.T) {
 	f := newFolder(t)
 	f.check(f.add("out.geojson", keep, "n=CAST(NULL AS INTEGER)", "t='2020-01-02'", "l=[1]", "s={'a': 1}"))
 	f.check(f.add("out.geojson", keep, "n=5", "t='word'", "l=[2]", "s={'a': 2}"))
-	f.expect("uri: out.geojson", `,2020-01-02,[1],{"a":1}`+point+` | 5,word,[2],{"a":2}`+point)
+	f.expect("uri: out.geojson", `,2020-01-02,[1],{ "a": 1 }`+point+` | 5,word,[2],{ "a": 2 }`+point)
+	f.write("object.geojson", `{"type":"Feature","properties":{"n":{"a":1}},"geometry":null}`)
+	f.refused(f.add("object.geojson", "layer: out, overwrite: false", "n='text'"), "objects")
+	if f.check(f.add("object.geojson", "layer: out, overwrite: false", "n={'a': 2}")); strings.Count(f.bytes("object.geojson"), `"n":{`) != 2 {
+		t.Errorf("objects became text in %s", f.bytes("object.geojson"))
+	}
 	f.write("ids.geojson", `{"type":"Feature","id":77,"properties":{"n":1},"geometry":null}`)
 	f.refused(f.add("ids.geojson", "layer: out, overwrite: false", "n=2"), "ids of their own")
 	f.write("text.geojson", `{"type":"Feature","properties":{"n":"007"},"geometry":null}`)

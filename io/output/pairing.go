@@ -14,9 +14,11 @@ import (
 type pairing struct {
 	schema     table.Schema // of the new file
 	old, added fitting
+	texts      []int // of schema: columns whose old values may have been objects
 	blanks     []blank
 	id         int   // the old file's feature ids, if they may be its own; else -1
 	copied     int64 // old rows so far
+	verbatim   bool  // whether the writer took the old rows as bytes
 }
 
 // blank is an old column that fits only if it holds nothing but NULL.
@@ -121,6 +123,9 @@ func (p *pairing) pairColumn(old table.Field, oldColumn int, stored, added table
 	differ := mismatch("its column %q is %s, but that of the new rows is %s", old.Name, old.Type, stored)
 	to, oldIsText := old.Type, old.Type.Kind == table.Text || old.Type.Kind == table.JSON
 	switch {
+	case old.Type.DecimalComma:
+		return diag.Errorf("it is separated by semicolons, and its decimal commas would not be read as such in a file with commas").
+			Hintf("write to another path")
 	case holds(old.Type, stored):
 	case !untyped:
 		return differ
@@ -130,8 +135,13 @@ func (p *pairing) pairColumn(old table.Field, oldColumn int, stored, added table
 		to = added
 	case oldIsText && (added.Kind.IsNumber() || added.Kind == table.Bool || isTemporal(added)):
 		to, p.blanks = added, append(p.blanks, blank{oldColumn, differ}) // nothing told the reader its type
+	case oldIsText && (added.Kind == table.Struct || added.Kind == table.List || added.Kind == table.JSON):
+		to = table.JSON.Type() // objects are read as their text
 	case !oldIsText:
 		return differ
+	}
+	if untyped && to.Kind == table.Text && old.Type.Kind == table.Text {
+		p.texts = append(p.texts, len(p.schema.Fields))
 	}
 	p.schema = p.schema.Append(table.Field{Name: old.Name, Type: to})
 	if p.old.add(oldColumn, old.Type, to) != nil || p.added.add(addedColumn, added, to) != nil {

@@ -63,7 +63,7 @@ func TestS3(t *testing.T) {
 	for _, name := range []string{"a b/å+1.parquet", "top.gpkg", "d/p.shp", "d/p.csv"} {
 		f.check(f.add("s3://maps/"+name, keep, "n=1"))
 		f.check(f.add("s3://maps/"+name, keep, "n=2"))
-		f.refused(f.add("s3://maps/"+name, "layer: out", "n=CAST(x || 'x' AS INTEGER)"), "500000x")
+		f.refused(f.add("s3://maps/"+name, "layer: out", "n=CAST(OGC_FID || 'x' AS INTEGER)"), "1x")
 		f.expect("uri: 's3://maps/"+name+"'", "1"+point+" | 2"+point)
 	}
 

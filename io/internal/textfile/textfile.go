@@ -5,7 +5,9 @@
 package textfile
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"os"
 	"sync"
 
@@ -17,6 +19,8 @@ import (
 // Layout is how a layer is written.
 type Layout struct {
 	Head, Tail string
+	// Opening is how the first row starts, by which a file with no Head is known.
+	Opening string
 	// Between goes between the rows of one batch and those of the next.
 	Between string
 	// Rows appends a batch. Many workers call it at once.
@@ -83,6 +87,28 @@ func (w *writer) Encode(_ *work.Worker, b *table.Batch) (write func() error, err
 		_, err := w.file.Write(text)
 		return err
 	}, nil
+}
+
+// CopyRows takes the rows of a file that starts and ends as this one will.
+func (w *writer) CopyRows(path string) (copied bool, err error) {
+	old, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer old.Close()
+	size, err := old.Seek(0, io.SeekEnd)
+	holds := func(text string, at int64) bool {
+		found := make([]byte, len(text))
+		n, _ := old.ReadAt(found, at) // what cannot be read does not match
+		return string(found[:n]) == text
+	}
+	rows, end := size-int64(len(w.Head)+len(w.Tail)), cmp.Or(w.Tail, "\n")
+	if err != nil || rows <= 0 || !holds(w.Head+w.Opening, 0) || !holds(end, size-int64(len(end))) {
+		return false, err
+	}
+	w.started = true
+	_, err = io.Copy(w.file, io.NewSectionReader(old, int64(len(w.Head)), rows))
+	return true, err
 }
 
 func (w *writer) Finish(*work.Worker) error {
