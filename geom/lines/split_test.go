@@ -92,7 +92,9 @@ func TestLinesThatMeetShareOneIdenticalPoint(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		shapes := s.draw(30)
 		hub := s.Position()
-		for i := range 5 { // lines that pass through the hub, or end at it, but for rounding
+		// One line passes exactly through the hub, and five more but for rounding.
+		shapes = append(shapes, geom.AppendLine(nil, geom.XY, []float64{hub.X - 1, hub.Y, hub.X + 1, hub.Y}))
+		for i := range 5 {
 			angle := (float64(i) + 0.2 + 0.6*s.Rand.Float64()) * math.Pi / 5
 			dx, dy := math.Cos(angle), math.Sin(angle)
 			shapes = append(shapes, geom.AppendLine(nil, geom.XY, []float64{hub.X - dx, hub.Y - dy, hub.X + 2*dx, hub.Y + 2*dy}))
