@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"bytes"
+	"encoding/json"
 	"strconv"
 	"strings"
 
@@ -89,10 +90,18 @@ func appendCompact(dst []byte, l *lex.Lexer) []byte {
 		}
 		return append(dst, closing)
 	}
-	word := l.Skip()
-	// A whole number keeps its digits, which may be more than a double holds.
-	if number, err := strconv.ParseFloat(string(word), 64); err == nil && bytes.ContainsAny(word, ".eE") {
-		return cast.AppendFloat(dst, number)
+	return appendWord(dst, l.Skip())
+}
+
+// appendWord shortens a real number. A whole one keeps its digits, which may be more than a double holds.
+func appendWord(dst, word []byte) []byte {
+	number, err := strconv.ParseFloat(string(word), 64)
+	if err != nil || !bytes.ContainsAny(word, ".eE") {
+		return append(dst, word...)
 	}
-	return append(dst, word...)
+	text, _ := json.Marshal(number) // it is finite
+	if !bytes.ContainsAny(text, ".e") {
+		text = append(text, ".0"...)
+	}
+	return append(dst, bytes.Replace(text, []byte("+"), nil, 1)...)
 }

@@ -48,6 +48,7 @@ func TestPicking(t *testing.T) {
 		{body, "r.list", "o o.0.1 o.0.3 o.0.-1", `{"0":[1.5,"æ",{}],"b":null}|æ|NULL|NULL`},
 		{body, "", "r.list.1.s none", "second|[]"},
 		{`[{"a": 1}]`, "", "0.a", "1"},
+		{`[[2.00, 1E3, 1.0e-07, 10e20, 1e999]]`, "", "0", "[2.0,1000.0,1e-7,1e21,1e999]"},
 		{body, "none", "s", "no hit"},
 		{body, "missing", "s", "no hit"},
 		{body, "r.list.0.o", "s", "no hit"},
