@@ -91,7 +91,7 @@ func TestArcGISKeepsItsColumnsWhenNothingMatches(t *testing.T) {
 
 func TestArcGISListsItsLayers(t *testing.T) {
 	const service = `{"layers":[{"id":0,"name":"Water","subLayerIds":[1]},{"id":1,"name":"Wells"}],"tables":[{"id":5,"name":"Owners"}]}`
-	if hint := expectLayers(t, readArcGIS, request(t, script(t, service).URL, ""), "1", "5").Hint; !strings.HasSuffix(hint, "1 (Wells), 5 (Owners)") {
+	if hint := expectLayers(t, readArcGIS, request(t, script(t, service).URL, ""), "1", "5"); !strings.HasSuffix(hint, "1 (Wells), 5 (Owners)") {
 		t.Error(hint)
 	}
 	expectLayers(t, readArcGIS, request(t, script(t, `{"error":{"code":500,"message":"No layer"}}`, service).URL, "9"), "1", "5")

@@ -104,14 +104,14 @@ func TestTheGuardSeesLinksAndRedirects(t *testing.T) {
 	other.expect(t)
 }
 
-func expectLayers(t *testing.T, p protocol, r format.Request, want ...string) *format.LayerError {
+func expectLayers(t *testing.T, p protocol, r format.Request, want ...string) (hint string) {
 	t.Helper()
 	_, err := read(t, p, r)
 	unknown, ok := errors.AsType[*format.LayerError](err)
 	if !ok || !slices.Equal(unknown.Layers, want) {
 		t.Fatalf("got %#v, want a list of %v", err, want)
 	}
-	return unknown
+	return unknown.Hint
 }
 
 func TestOAPIFFindsItsCollection(t *testing.T) {
