@@ -8,8 +8,8 @@ import (
 	"github.com/gander-geo/gander/io/parquet"
 	"github.com/gander-geo/gander/io/pmtiles"
 	"github.com/gander-geo/gander/io/postgres"
-	"github.com/gander-geo/gander/io/xlsx"
 	"github.com/gander-geo/gander/io/service"
+	"github.com/gander-geo/gander/io/xlsx"
 )
 
 // builtinFormats are those that need no library beyond GEOS, PROJ and SQLite.
