@@ -27,8 +27,13 @@ func startServer(t *testing.T) *server {
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
 	must(t, os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o644))
+	bin := filepath.Dir(s.client)
+	if os.Getuid() == 0 && isPrivate(bin) {
+		t.Fatalf("PostgreSQL refuses to run as root, and no other user can reach %s.\n"+
+			"Run the tests as an ordinary user, or in a clone that others can read.", bin)
+	}
 	command := func(name string, args ...string) *exec.Cmd {
-		c := exec.Command(testserver.Program(t, "postgis", name), args...)
+		c := exec.Command(filepath.Join(bin, name), args...)
 		c.Dir, c.Env, c.SysProcAttr = dir, []string{}, &syscall.SysProcAttr{}
 		if os.Getuid() == 0 { // the server refuses root
 			const nobody = 65534
@@ -46,6 +51,12 @@ func startServer(t *testing.T) *server {
 	return s
 }
 
+// isPrivate reports whether other users cannot reach a folder.
+func isPrivate(dir string) bool {
+	info, err := os.Stat(dir)
+	return err != nil || info.Mode()&0o001 == 0 || dir != filepath.Dir(dir) && isPrivate(filepath.Dir(dir))
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
@@ -59,7 +70,7 @@ func (s *server) url() string {
 
 func (s *server) psql(sql string) *exec.Cmd {
 	c := exec.Command(s.client, "-XqAt", "-v", "ON_ERROR_STOP=1", "-P", "null=NULL", "-c", sql, s.url())
-	c.Env = []string{"PGTZ=UTC", "PGCLIENTENCODING=UTF8", "PGOPTIONS=-c client_min_messages=warning -c lock_timeout=5s"}
+	c.Env = []string{"PGTZ=GMT", "PGCLIENTENCODING=UTF8", "PGOPTIONS=-c client_min_messages=warning -c lock_timeout=5s"}
 	return c
 }
 
