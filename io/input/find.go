@@ -128,7 +128,7 @@ func (f file) isLink() bool {
 func (s *search) visit(folder file, e entry, rest []string) error {
 	next := folder.child(e.name)
 	switch {
-	case len(rest) == 0 && (!e.isFolder || !next.matched || isFolderFormat(e.name)):
+	case len(rest) == 0 && (!e.isFolder || !next.matched || byName(s.formats, e.name) != nil):
 		s.found = append(s.found, next)
 	case len(rest) > 0 && e.isFolder:
 		return s.walk(next, rest)

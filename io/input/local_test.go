@@ -19,6 +19,7 @@ func TestGlobs(t *testing.T) {
 		"in/B.csv": "n\nB", "in/a.csv": "m,N,n\nx,a,again", "in/.hidden.csv": "n\nhidden", "in/sub/c.csv": "n\nc", "in/sub/deep/d.csv": "n\nd",
 		"odd[1]/e[1].csv": "n\nliteral", "odd[1]/e1.csv": "n\npattern", "bad/1.csv": "n\n1", "bad/2.csv": "n,m\n\"open",
 		"gz/1.csv.gz": gzipped("n\n1"), "gz/2.csv.gz": gzipped("n\n2"),
+		"mixed/a.csv": "n\n1", "mixed/b.csv/part.csv": "n\n2",
 		"json/1.json": `[{"v": 1}]`, "json/2.json": `[{"v": 2.5}]`,
 	}.folder(t)
 	for uri, want := range map[string]string{
@@ -30,6 +31,7 @@ func TestGlobs(t *testing.T) {
 		"odd[1]/e?.csv":       "n=pattern |",
 		"gz/*.csv.gz":         "n=1 |n=2 |",
 		"json/*.json":         "v=1.0 |v=2.5 |",
+		"mixed/*.csv":         "mixed/b.csv: ",
 		"in/z*.csv":           "no file matches",
 		"nowhere/*.csv":       "no file matches",
 		"in/[.csv":            "not a valid glob",
