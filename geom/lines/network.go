@@ -37,7 +37,7 @@ func NewNetwork(w *work.Worker, shapes []geom.WKB, tolerance float64) (*Network,
 		same.note(candidates, min(twinReach(s.rounding), least))
 		return s.thin(candidates, least)
 	})
-	same.apply(all)
+	same.apply(x, all)
 	n.cuts = all
 	return n, err
 }
@@ -129,16 +129,31 @@ func (t *twins) best(s spot) spot {
 	return best
 }
 
-// apply moves each computed cut to the best of its twins.
-func (t *twins) apply(all [][]cut) {
-	if len(*t) == 0 {
-		return
+// apply moves each computed cut of each path to the best of its twins.
+func (t *twins) apply(x *Index, all [][]cut) {
+	for id := 0; id < len(all) && len(*t) > 0; id++ {
+		all[id] = t.move(all[id], x.paths[id].points)
 	}
-	for _, cuts := range all {
-		for i := range cuts {
-			if c := &cuts[i]; c.firmness() == 0 {
-				c.At = t.best(spot{Point: c.At}).Point
+}
+
+// move is apply for one line. A cut may land on a vertex, and one that then
+// leaves a piece of no length is dropped.
+func (t *twins) move(cuts []cut, line []geom.Point) []cut {
+	previous, end := geom.Path{XY: line}.Ends()
+	isSame := func(a, b geom.Position) bool { return a.At == b.At && a.Vertex == b.Vertex }
+	kept := cuts[:0]
+	for _, c := range cuts {
+		if c.firmness() == 0 {
+			switch c.At = t.best(spot{Point: c.At}).Point; c.At {
+			case line[c.Vertex]:
+				c.Share = 0
+			case line[c.Vertex+1]:
+				c.Vertex, c.Share = c.Vertex+1, 0
 			}
 		}
+		if previous.Compare(c.Position) <= 0 && !isSame(previous, c.Position) && !isSame(c.Position, end) {
+			kept, previous = append(kept, c), c.Position
+		}
 	}
+	return kept
 }

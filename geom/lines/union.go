@@ -20,7 +20,7 @@ func Union(w *work.Worker, lines []geom.WKB) ([]geom.WKB, error) {
 	if err != nil {
 		return nil, err
 	}
-	same.apply(cuts)
+	same.apply(x, cuts)
 	wanted, multis := wantedPieces(x, cuts), make([]geom.WKB, (len(lines)+span-1)/span)
 	return multis, w.ForSpans(len(lines), span, func(_ *work.Worker, from, to int) error {
 		var c Cutter
