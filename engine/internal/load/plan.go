@@ -141,3 +141,6 @@ func (s *Source) planBox(p step.Planner) {
 
 // Rows is the number of rows that the source is likely to have; 0 if unknown.
 func (s *Source) Rows() int { return s.data.Info().Rows }
+
+// Layers lists all that the source's file or service holds, where it has layers.
+func (s *Source) Layers() []string { return s.data.Info().Layers }
