@@ -6,7 +6,7 @@ import (
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/coverage"
-	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/simplify"
 	"github.com/gander-geo/gander/internal/shapes"
 )
 
@@ -46,12 +46,11 @@ func (s *Simplify) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 	if s.KeepOuterBoundary && !s.SharedBoundaries {
 		p.Errorf(&s.KeepOuterBoundary, "`keep_outer_boundary` needs `shared_boundaries: true`")
 	}
-	singly := step.MapGeometry(geometry, func(w *step.Worker, flat *[]byte, dst []byte, g geom.WKB, _ int) ([]byte, error) {
+	singly := step.MapGeometry(geometry, func(w *step.Worker, simplifier *simplify.Simplifier, dst []byte, g geom.WKB, _ int) ([]byte, error) {
 		if s.SharedBoundaries && coverage.IsPolygonal(g) {
 			return append(dst, g...), nil
 		}
-		*flat = geom.AppendFlat((*flat)[:0], g, geom.XYZ)
-		return w.GEOS().Apply(dst, *flat, func(g geos.Geom) geos.Geom { return g.SimplifyPreserveTopology(s.Tolerance) })
+		return simplifier.Append(w.GEOS(), dst, g, s.Tolerance)
 	})
 	if !s.SharedBoundaries {
 		return in, singly

@@ -1,0 +1,66 @@
+package simplify_test
+
+import (
+	"bytes"
+	"testing"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
+	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/simplify"
+)
+
+// scribbles are an open line, a closed line and a ring that may cross and repeat themselves.
+func scribbles(g *geomtest.Generator) []geom.WKB {
+	path := []geom.Point{g.Position()}
+	for range 2 + g.Rand.IntN(20) {
+		p, step := path[len(path)-1], g.Position()
+		path = append(path, geom.Point{X: p.X + step.X - g.Origin.X - float64(g.Size/2), Y: p.Y + step.Y - g.Origin.Y - float64(g.Size/2)})
+	}
+	open := geom.AppendLine(nil, geom.XY, geom.Ordinates(path))
+	path = append(path, path[0])
+	ring := geom.AppendPolygon(nil, path)
+	return []geom.WKB{
+		open, geom.AppendLine(nil, geom.XY, geom.Ordinates(path)), ring,
+		append(geom.AppendHeader(nil, geom.TypeMultiPolygon, geom.XY, 1), ring...),
+		append(geom.AppendHeader(nil, geom.TypeMultiLineString, geom.XY, 1), open...),
+	}
+}
+
+func TestAgreesWithGEOS(t *testing.T) {
+	c := geos.NewContext()
+	defer c.Close()
+	var s simplify.Simplifier
+	for seed := range 16 {
+		g := geomtest.NewGenerator(t, seed)
+		for range 100 {
+			g.Size = 12
+			shapes := []geom.WKB{g.Lines(), g.Polygons(), g.Of(geom.TypeCollection)}
+			g.Size = 2 + 2*g.Rand.IntN(5)
+			for _, shape := range append(shapes, scribbles(g)...) {
+				tolerance := []float64{0.5, 1, 2, 5, 100}[g.Rand.IntN(5)]
+				got, err := s.Append(c, nil, shape, tolerance)
+				want, _ := c.Apply(nil, shape, func(g geos.Geom) geos.Geom { return g.SimplifyPreserveTopology(tolerance) })
+				if err != nil || !bytes.Equal(got, want) {
+					t.Fatalf("%s by %g\ngot  %s, %v\nwant %s", geomtest.Text(t, shape), tolerance, geomtest.Text(t, got), err, geomtest.Text(t, want))
+				}
+			}
+		}
+	}
+}
+
+func TestKeepsZAndDropsM(t *testing.T) {
+	c := geos.NewContext()
+	defer c.Close()
+	for _, tt := range []struct{ in, want string }{
+		{"NULL", "NULL"},
+		{"POINT ZM (1 2 3 4)", "POINT Z (1 2 3)"},
+		{"LINESTRING ZM (0 0 1 7, 5 0.5 2 8, 10 0 3 9)", "LINESTRING Z (0 0 1, 10 0 3)"},
+		{"MULTILINESTRING M ((0 0 7, 5 0.5 8, 10 0 9), (0 5 1, 1 5 2))", "MULTILINESTRING ((0 0, 10 0), (0 5, 1 5))"},
+	} {
+		got, err := new(simplify.Simplifier).Append(c, nil, geomtest.WKT(t, tt.in), 1)
+		if text := geomtest.Text(t, got); err != nil || text != tt.want {
+			t.Errorf("%s gives %s, %v; want %s", tt.in, text, err, tt.want)
+		}
+	}
+}
