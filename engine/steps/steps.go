@@ -23,6 +23,7 @@ func All() []step.Definition {
 		attributesStep,
 		bufferStep,
 		centroidStep,
+		checkGeometryStep,
 		cleanCoverageStep,
 		clipStep,
 		combineLinesStep,

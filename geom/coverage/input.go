@@ -11,8 +11,9 @@ import (
 const (
 	// none stands for no row, face, edge or vertex.
 	none = -1
-	// maxCoordinate keeps squares of distances finite.
-	maxCoordinate = 1e100
+	// maxCoordinate is far off any map. The finest snapping grows with the
+	// largest coordinate, so one stray vertex could make all else collapse.
+	maxCoordinate = 1e12
 	// maxVertices leaves room to number half-edges in 32 bits.
 	maxVertices = 1 << 29
 	// span is how many rows, rings or faces make a task.
@@ -25,7 +26,7 @@ var errTooBig = errors.New("the polygons have over 500 million vertices and cros
 type CoordinateError struct{ Row int }
 
 func (*CoordinateError) Error() string {
-	return "the polygon has a coordinate that is not a number, or is beyond 1e100; repair or filter out the row first"
+	return "the polygon has a coordinate that is not a number, or is beyond 1e12; repair or filter out the row first"
 }
 
 // IsPolygonal reports whether g is a polygon or a multipolygon.
@@ -47,7 +48,7 @@ func polygonsOf(w *work.Worker, shapes []geom.WKB) ([]geom.WKB, error) {
 			sound := true
 			polygons[row].EachRun(func(ordinates []float64, stride int) {
 				for i := 0; i < len(ordinates); i += stride {
-					if !(math.Abs(ordinates[i])+math.Abs(ordinates[i+1]) <= maxCoordinate) {
+					if !(math.Abs(ordinates[i]) <= maxCoordinate && math.Abs(ordinates[i+1]) <= maxCoordinate) {
 						sound = false
 					}
 				}

@@ -27,11 +27,10 @@ func newLinework(w *work.Worker, polygons []geom.WKB, box geom.Box, tolerance fl
 	finest := roundingIn(box)
 	tolerance = min(max(tolerance, finest), 4*maxCoordinate)
 	l := &linework{
-		vertexSet: newVertexSet(count, max(tolerance, finest*(1<<repairRounds))),
+		vertexSet: newVertexSet(count, tolerance),
 		path:      make([]int32, 0, count+len(polygons)),
 		disturbed: make([]bool, len(polygons)),
 	}
-	l.tolerance = tolerance
 	l.snapRings(polygons)
 	var bent []bool
 	for round := range repairRounds {
@@ -42,7 +41,8 @@ func newLinework(w *work.Worker, polygons []geom.WKB, box geom.Box, tolerance fl
 		if len(l.path)+len(cuts) > maxVertices {
 			return nil, errTooBig
 		}
-		bent, l.tolerance = l.cut(cuts), math.Ldexp(finest, round)
+		bent = l.cut(cuts)
+		l.setTolerance(math.Ldexp(finest, round))
 	}
 	return nil, errTangled
 }

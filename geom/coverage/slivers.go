@@ -81,7 +81,7 @@ func chooseTargets(w *work.Worker, shapes []geom.WKB, slivers []int32, winner Wi
 			targets[i] = none
 			for _, row := range near {
 				score := 0.0
-				borders.each(&sliver, layer.Prepared(row, &scratch), func(a, b geom.Segment) {
+				borders.each(&sliver, layer.Prepared(row, &scratch), geom.Overlap, func(a, b geom.Segment) {
 					shared := a.SharedStretch(b)
 					score += shared.A.Distance(shared.B)
 				})
@@ -100,13 +100,13 @@ func chooseTargets(w *work.Worker, shapes []geom.WKB, slivers []int32, winner Wi
 // borderFinder is the memory for comparing the borders of two shapes.
 type borderFinder struct{ own, others []relate.Edge }
 
-// each visits, in a fixed order, the pairs of edges that share a stretch.
-func (f *borderFinder) each(a, b *relate.Prepared, visit func(a, b geom.Segment)) {
+// each visits, in a fixed order, the pairs of edges that meet in one way.
+func (f *borderFinder) each(a, b *relate.Prepared, how geom.Meeting, visit func(a, b geom.Segment)) {
 	f.own = a.Edges(f.own[:0], b.Box)
 	for _, own := range f.own {
 		f.others = b.Edges(f.others[:0], own.Box())
 		for _, other := range f.others {
-			if own.Meet(other.Segment) == geom.Overlap {
+			if own.Meet(other.Segment) == how {
 				visit(own.Segment, other.Segment)
 			}
 		}

@@ -12,7 +12,6 @@ type vertexSet struct {
 	points  []geom.Point
 	heights []float64 // NaN where there is none
 
-	// tolerance may change, up to the reach that the set was made for.
 	tolerance float64
 	// Vertices are hashed by the cell of a grid that they lie in.
 	perUnit     float64
@@ -20,13 +19,19 @@ type vertexSet struct {
 	shift       int
 }
 
-func newVertexSet(expected int, reach float64) *vertexSet {
+func newVertexSet(expected int, tolerance float64) *vertexSet {
 	s := &vertexSet{
 		points: make([]geom.Point, 0, expected), heights: make([]float64, 0, expected), next: make([]int32, 0, expected),
-		perUnit: 1 / (8 * reach), // so that most searches stay in one cell
+		tolerance: tolerance,
 	}
 	s.rehash(expected)
 	return s
+}
+
+func (s *vertexSet) setTolerance(tolerance float64) {
+	if s.tolerance = tolerance; tolerance*s.perUnit > 1 {
+		s.rehash(len(s.points))
+	}
 }
 
 func (s *vertexSet) cell(v float64) int64 { return int64(math.Floor(v * s.perUnit)) }
@@ -34,6 +39,7 @@ func (s *vertexSet) cell(v float64) int64 { return int64(math.Floor(v * s.perUni
 func (s *vertexSet) head(x, y int64) *int32 { return &s.heads[mix(uint64(x), uint64(y))>>s.shift] }
 
 func (s *vertexSet) rehash(size int) {
+	s.perUnit = 1 / (8 * s.tolerance) // so that most searches stay in one cell
 	s.shift = bits.LeadingZeros64(uint64(size) | 15)
 	s.heads = make([]int32, 1<<(64-s.shift))
 	for i := range s.heads {
