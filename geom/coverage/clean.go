@@ -28,8 +28,8 @@ func Clean(w *work.Worker, shapes []geom.WKB, snapDistance, maxGapWidth float64)
 	if err != nil {
 		return nil, err
 	}
-	if box := layer.Tree().Bounds(); snapDistance == 0 && !box.IsEmpty() {
-		snapDistance = math.Hypot(box.MaxX-box.MinX, box.MaxY-box.MinY) / 1e8
+	if snapDistance == 0 {
+		snapDistance = defaultSnapDistance(layer.Tree().Bounds())
 	}
 	m, err := newMosaic(w, polygons, layer, snapDistance, maxGapWidth)
 	if err != nil {
@@ -43,7 +43,7 @@ func Clean(w *work.Worker, shapes []geom.WKB, snapDistance, maxGapWidth float64)
 
 // shareOut gives the row that each face goes to, or none.
 func (m *mosaic) shareOut(rows int) []int32 {
-	owners := filled(len(m.faces), none)
+	owners := nones(len(m.faces))
 	for i := range m.faces {
 		if f := &m.faces[i]; len(f.rows) == 1 {
 			owners[i] = f.rows[0]
@@ -116,7 +116,7 @@ func (m *mosaic) unite(owners []int32, rows int) [][]outline {
 		}
 	}
 	// Faces that hang together by edges have one shell between them.
-	parts, partOf := make([][]outline, rows), filled(len(m.faces), none)
+	parts, partOf := make([][]outline, rows), nones(len(m.faces))
 	m.trace(unused, func(o outline) {
 		side := o.shell
 		if side == nil {

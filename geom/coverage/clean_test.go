@@ -123,3 +123,22 @@ func TestGapWidthsAgreeWithGEOS(t *testing.T) {
 		}
 	}
 }
+
+func TestCleanSettlesBordersThatAllButCoincide(t *testing.T) {
+	c := newContext(t)
+	for seed := range 120 {
+		shapes, by := heap(geomtest.NewGenerator(t, seed), 1), math.Pow(10, -float64(6+seed%9))
+		for i := range 12 {
+			shapes = append(shapes, moved(shapes[0], func(v []float64) {
+				v[0], v[1] = v[0]+by*math.Sin(v[1]*float64(i+1)), v[1]+by*math.Cos(v[0]*float64(i+3))
+			}))
+		}
+		got := cleaned(t, shapes, 1e-300, 0)
+		if area, want := c.ReadCollection(got).Area(), c.Read(shapes[0]).Area(); !isClean(c, got) || math.Abs(area-want) > 1e-3 {
+			t.Errorf("seed %d: the coverage is not valid, or its area %g is not %g", seed, area, want)
+		}
+		if err := c.Release(); err != nil {
+			t.Fatal(err)
+		}
+	}
+}

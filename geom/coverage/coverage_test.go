@@ -106,7 +106,7 @@ func unmatched(a, b geom.WKB) (vertices []geom.Point) {
 // firstDifference is the first row whose vertices are not those of want, or -1.
 func firstDifference(c *geos.Context, got []geom.WKB, want geos.Geom, tolerance float64) int {
 	for row, g := range got {
-		if member := want.Member(row); !(g.IsEmpty() && member.IsEmpty()) && !c.Read(g).Normalize().EqualsExact(member.Normalize(), tolerance) {
+		if member := want.Member(row); (!g.IsEmpty() || !member.IsEmpty()) && !c.Read(g).Normalize().EqualsExact(member.Normalize(), tolerance) {
 			return row
 		}
 	}

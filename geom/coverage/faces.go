@@ -46,7 +46,7 @@ func newMosaic(w *work.Worker, polygons []geom.WKB, layer *relate.Layer, toleran
 		}
 	})
 	m.placeIslands(islands)
-	m.right = filled(len(m.origin), none)
+	m.right = nones(len(m.origin))
 	return m, w.ForSpans(len(m.faces), span, func(_ *work.Worker, from, to int) error {
 		s := surveyor{layer: layer}
 		for i := from; i < to; i++ {
@@ -79,7 +79,7 @@ func (m *mosaic) placeIslands(islands [][]loop) {
 	for i, loops := range islands {
 		boxes[i] = m.segment(loops[0][0]).A.Box()
 	}
-	tree, hosts, areas := index.Build(boxes), filled(len(islands), none), make([]float64, len(islands))
+	tree, hosts, areas := index.Build(boxes), nones(len(islands)), make([]float64, len(islands))
 	var shell relate.Prepared
 	var ring []geom.Point
 	var wkb []byte

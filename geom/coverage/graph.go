@@ -17,12 +17,12 @@ type graph struct {
 	first []int32
 }
 
-func filled(n int, value int32) []int32 { return slices.Repeat([]int32{value}, n) }
+func nones(n int) []int32 { return slices.Repeat([]int32{none}, n) }
 
 func newGraph(l *linework) *graph {
-	g := &graph{points: l.points, origin: make([]int32, 0, 2*len(l.path)), first: filled(len(l.points), none)}
+	g := &graph{points: l.points, origin: make([]int32, 0, 2*len(l.path)), first: nones(len(l.points))}
 	// Each edge is listed under its later vertex: one that very many share comes early.
-	heads, next := filled(len(l.points), none), make([]int32, 0, len(l.path))
+	heads, next := nones(len(l.points)), make([]int32, 0, len(l.path))
 	for i := 1; i < len(l.path); i++ {
 		a, b := l.path[i-1], l.path[i]
 		if a == none || b == none {
@@ -99,7 +99,7 @@ type outline struct {
 // passing over the half-edges that are unused. It visits the loops of each
 // walk; those of a walk around the outside of some edges have no shell.
 func (g *graph) trace(unused []bool, visit func(outline)) {
-	done, depth := slices.Clone(unused), filled(len(g.points), none)
+	done, depth := slices.Clone(unused), nones(len(g.points))
 	store := make([]int32, 0, len(g.origin))
 	var stack []int32
 	for start := range int32(len(g.origin)) {
@@ -133,7 +133,7 @@ func (g *graph) trace(unused []bool, visit func(outline)) {
 // the order in which it gives faces away. That is depth first from the least
 // vertex of each connected part, with one number for each run between forks.
 func (g *graph) ranks() []int32 {
-	rank, next := filled(len(g.origin), none), int32(0)
+	rank, next := nones(len(g.origin)), int32(0)
 	passes := func(h int32) bool { return g.turn[h] != h && g.turn[g.turn[h]] == h }
 	var stack []int32
 	push := func(first int32) {
@@ -172,7 +172,7 @@ func (g *graph) leastVertices() []int32 {
 	for h := 0; h < len(g.origin); h += 2 {
 		parts.join(g.origin[h], g.origin[h+1])
 	}
-	least := filled(len(g.points), none)
+	least := nones(len(g.points))
 	for vertex, p := range g.points {
 		if part := parts.find(int32(vertex)); g.first[vertex] != none && (least[part] == none || p.Before(g.points[least[part]])) {
 			least[part] = int32(vertex)

@@ -11,11 +11,7 @@ import (
 	"github.com/gander-geo/gander/index"
 )
 
-// Snapping bends segments, which may then cross others. Further rounds cut
-// those, snapping by a few roundings at first and twice as far each time.
-const repairRounds = 14
-
-var errTangled = errors.New("the borders are too tangled to be snapped together; try another snap_distance, or snap_to_grid first")
+var errTangled = errors.New("the borders are too tangled to be snapped together; try a larger snap_distance, or snap_to_grid first")
 
 // newLinework snaps and cuts the rings of polygons, which lie in box, until
 // segments either coincide or meet only at their ends.
@@ -24,27 +20,54 @@ func newLinework(w *work.Worker, polygons []geom.WKB, box geom.Box, tolerance fl
 	for _, g := range polygons {
 		count += g.NumPoints()
 	}
-	finest := roundingIn(box)
-	tolerance = min(max(tolerance, finest), 4*maxCoordinate)
-	l := &linework{
-		vertexSet: newVertexSet(count, tolerance),
-		path:      make([]int32, 0, count+len(polygons)),
-		disturbed: make([]bool, len(polygons)),
-	}
-	l.snapRings(polygons)
-	var bent []bool
-	for round := range repairRounds {
-		cuts, err := l.findCuts(w, bent)
-		if err != nil || len(cuts) == 0 {
+	// Many borders that are only roundings apart may never settle. Then they are
+	// snapped afresh, less finely.
+	coarsest := max(1<<16*roundingIn(box), defaultSnapDistance(box))
+	for finest := roundingIn(box); finest <= coarsest; finest *= 16 {
+		l := &linework{
+			vertexSet: newVertexSet(count, min(max(tolerance, finest), 4*maxCoordinate)),
+			path:      make([]int32, 0, count+len(polygons)),
+			disturbed: make([]bool, len(polygons)),
+		}
+		l.snapRings(polygons)
+		if settled, err := l.settle(w, finest); settled || err != nil {
 			return l, err
 		}
-		if len(l.path)+len(cuts) > maxVertices {
-			return nil, errTooBig
-		}
-		bent = l.cut(cuts)
-		l.setTolerance(math.Ldexp(finest, round))
 	}
 	return nil, errTangled
+}
+
+// settle cuts segments where they meet. That bends them, so they may cross
+// others: further rounds cut those, snapping by finest and then a little farther.
+func (l *linework) settle(w *work.Worker, finest float64) (settled bool, err error) {
+	const rounds, doublings = 10, 7
+	var bent []bool
+	limit := 0 // with more cuts in a round, they are feeding on each other
+	for round := range rounds {
+		cuts, err := l.findCuts(w, bent)
+		if err != nil || len(cuts) == 0 {
+			return true, err
+		}
+		if len(l.path)+len(cuts) > maxVertices {
+			return false, errTooBig
+		}
+		if round == 0 {
+			limit = len(l.path) + 2*len(cuts) + 1<<10
+		} else if len(cuts) > limit {
+			break
+		}
+		bent = l.cut(cuts)
+		l.setTolerance(math.Ldexp(finest, min(round, doublings)))
+	}
+	return false, nil
+}
+
+// defaultSnapDistance is a 10⁸th of the diagonal of box.
+func defaultSnapDistance(box geom.Box) float64 {
+	if box.IsEmpty() {
+		return 0
+	}
+	return math.Hypot(box.MaxX-box.MinX, box.MaxY-box.MinY) / 1e8
 }
 
 // roundingIn is a distance well above the rounding error of a coordinate in box.
@@ -60,7 +83,7 @@ type cut struct{ segment, vertex int32 }
 type chain struct{ from, to int32 }
 
 // findCuts compares all segments that are near each other. After the first
-// round, one of the two must be bent.
+// round, one of the two must be bent, and mere nearness is no reason to go on.
 func (l *linework) findCuts(w *work.Worker, bent []bool) ([]cut, error) {
 	points := make([]geom.Point, len(l.path))
 	for i, id := range l.path {
@@ -95,6 +118,9 @@ func (l *linework) findCuts(w *work.Worker, bent []bool) ([]cut, error) {
 		finders[from/span] = f
 		return nil
 	})
+	if bent != nil && !slices.ContainsFunc(finders, func(f contactFinder) bool { return f.touched || f.crossings != nil }) {
+		return nil, err
+	}
 	var cuts []cut
 	for _, f := range finders {
 		cuts = append(cuts, f.cuts...)
@@ -216,54 +242,4 @@ func (l *linework) sortAlong(vertices []int32, a, b geom.Point) {
 		}
 		return cmp.Or(y, x)
 	})
-}
-
-// contactFinder collects where segments cross, or pass near a vertex.
-type contactFinder struct {
-	path      []int32
-	points    []geom.Point // of path
-	tolerance float64
-
-	cuts      []cut
-	crossings []crossing
-}
-
-type crossing struct {
-	at   geom.Point
-	a, b int32
-}
-
-func (f *contactFinder) compare(a, b chain) {
-	s, o := geom.Segment{A: f.points[a.from], B: f.points[a.to]}, geom.Segment{A: f.points[b.from], B: f.points[b.to]}
-	switch {
-	case !s.Box().Grow(f.tolerance).Intersects(o.Box()):
-	case a.to-a.from > max(1, b.to-b.from-1):
-		middle := (a.from + a.to) / 2
-		f.compare(chain{a.from, middle}, b)
-		f.compare(chain{middle, a.to}, b)
-	case b.to-b.from > 1:
-		middle := (b.from + b.to) / 2
-		f.compare(a, chain{b.from, middle})
-		f.compare(a, chain{middle, b.to})
-	default:
-		if s.A != o.A && s.A != o.B && s.B != o.A && s.B != o.B && s.Meet(o) == geom.Cross {
-			f.crossings = append(f.crossings, crossing{s.Crossing(o), a.from, b.from})
-		}
-		f.attract(s, a.from, b.from)
-		f.attract(s, a.from, b.to)
-		f.attract(o, b.from, a.from)
-		f.attract(o, b.from, a.to)
-	}
-}
-
-// attract cuts a segment at a vertex of the path, if that is near enough.
-func (f *contactFinder) attract(s geom.Segment, segment, vertex int32) {
-	p := f.points[vertex]
-	if p == s.A || p == s.B || !s.Box().Grow(f.tolerance).Covers(p.Box()) || !(s.DistanceToPoint(p) < f.tolerance) {
-		return
-	}
-	// A vertex near an end may lie beyond it, and would fold the segment back.
-	if min(p.Distance(s.A), p.Distance(s.B)) >= f.tolerance || s.Covers(p) {
-		f.cuts = append(f.cuts, cut{segment, f.path[vertex]})
-	}
 }

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/dissolve"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
 )
@@ -44,8 +44,9 @@ func MergeSlivers(w *work.Worker, shapes []geom.WKB, slivers []int32, winner Win
 		}
 	}
 	merged = slices.Clone(shapes)
+	var uniter dissolve.Uniter
 	return merged, kept, w.ForEach(len(winners), func(w *work.Worker, i int) (err error) {
-		merged[winners[i]], err = overlay.Union(w.GEOS(), nil, gains[winners[i]])
+		merged[winners[i]], err = uniter.Append(w, nil, gains[winners[i]])
 		return err
 	})
 }
