@@ -20,6 +20,14 @@ var checkGeometryStep = step.Define[CheckGeometry](step.Doc{
 		"shares area with another; `edge_mismatch` if it shares a stretch of border on which only one of the two has a vertex; " +
 		"`gap` if it borders an enclosed gap narrower than `max_gap_width`, which needs a projected working CRS.",
 	AlsoKnownAs: []string{"Check validity", "Validate coverage", "Check Geometry", "GeometryValidator"},
+	Example: step.Example{
+		About: "Find the plots that overlap, or lie beside a narrow gap.",
+		Base:  "plots",
+		Steps: `
+- type: check_geometry
+  coverage: true
+  max_gap_width: 10`,
+	},
 })
 
 // CheckGeometry is the `check_geometry` step.
