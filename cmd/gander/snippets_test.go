@@ -89,7 +89,7 @@ func (r reader) try(s snippet) error {
 		}
 	case "text", "json":
 	default:
-		return fmt.Errorf("no test for a block of language %q", s.language)
+		return fmt.Errorf("no test for a block of language %q: mark it `text` if it is not for running", s.language)
 	}
 	return nil
 }
