@@ -1,9 +1,7 @@
 package output
 
 import (
-	"encoding/json"
 	"errors"
-	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -46,6 +44,11 @@ func (o *Output) appendTo(w *work.Worker, previous string, sink format.Sink, lay
 		if p.verbatim, err = copier.CopyRows(previous); err != nil {
 			return nil, err
 		}
+	}
+	if untyped && !p.verbatim {
+		// Rewriting it could change its values' types, and lose ids and foreign members.
+		return nil, diag.Errorf("it is not laid out as gander would write this layer, so it cannot be added to without changing what it holds").
+			Hintf("read it as a source, `merge` the new rows, and write to another path")
 	}
 	return appending{writer, p}, p.copyRows(w, data, writer)
 }
@@ -109,12 +112,13 @@ func (p *pairing) copyRows(w *work.Worker, data format.Source, writer format.Lay
 }
 
 func (p *pairing) copyChunks(w *work.Worker, chunks []format.Chunk, writer format.LayerWriter) error {
-	batches, writes := make([]*table.Batch, len(chunks)), make([]func() error, len(chunks))
-	err := w.ForEach(len(chunks), func(w *work.Worker, i int) (err error) {
-		if batches[i], err = chunks[i](w); err != nil || batches[i].Len == 0 {
+	writes := make([]func() error, len(chunks))
+	err := w.ForEach(len(chunks), func(w *work.Worker, i int) error {
+		b, err := chunks[i](w)
+		if err != nil || b.Len == 0 {
 			return err
 		}
-		fitted, err := p.fitOld(batches[i])
+		fitted, err := p.fitOld(b)
 		if err == nil && !p.verbatim {
 			writes[i], err = writer.Encode(w, fitted)
 		}
@@ -125,7 +129,7 @@ func (p *pairing) copyChunks(w *work.Worker, chunks []format.Chunk, writer forma
 	}
 	for i := 0; i < len(chunks) && err == nil; i++ {
 		if writes[i] != nil {
-			err = errors.Join(p.checkIDs(batches[i]), writes[i]())
+			err = writes[i]()
 		}
 	}
 	return err
@@ -140,29 +144,8 @@ func (p *pairing) fitOld(b *table.Batch) (_ *table.Batch, err error) {
 	if b, err = p.old.fit(p.schema, b); err != nil {
 		return nil, err
 	}
-	for _, at := range p.texts {
-		for row := 0; row < b.Len && !p.verbatim; row++ {
-			if text := b.Columns[at].Bytes(row); len(text) > 0 && (text[0] == '{' || text[0] == '[') && json.Valid(text) {
-				return nil, mismatch("its column %q holds objects or arrays, but that of the new rows holds text", p.schema.Fields[at].Name)
-			}
-		}
-	}
 	if at := p.schema.Geometry(); at >= 0 {
 		b.Columns[at], err = shapes.Normalize(b.Columns[at])
 	}
 	return b, err
-}
-
-// checkIDs refuses feature ids that are more than the rows' numbers, since no writer keeps them.
-func (p *pairing) checkIDs(b *table.Batch) error {
-	if p.id < 0 {
-		return nil
-	}
-	for _, id := range table.Values[int64](b.Columns[p.id]) {
-		if id != p.copied {
-			return fmt.Errorf("its features have ids of their own, such as %d, which would be lost", id)
-		}
-		p.copied++
-	}
-	return nil
 }

@@ -151,15 +151,10 @@ func TestAppendingToGeoJSON(t *testing.T) {
 	f.check(f.add("out.geojson", keep, "n=CAST(NULL AS INTEGER)", "t='2020-01-02'", "l=[1]", "s={'a': 1}"))
 	f.check(f.add("out.geojson", keep, "n=5", "t='word'", "l=[2]", "s={'a': 2}"))
 	f.expect("uri: out.geojson", `,2020-01-02,[1],{ "a": 1 }`+point+` | 5,word,[2],{ "a": 2 }`+point)
-	f.write("object.geojson", `{"type":"Feature","properties":{"n":{"a":1}},"geometry":null}`)
-	f.refused(f.add("object.geojson", "layer: out, overwrite: false", "n='text'"), "objects")
-	if f.check(f.add("object.geojson", "layer: out, overwrite: false", "n={'a': 2}")); strings.Count(f.bytes("object.geojson"), `"n":{`) != 2 {
-		t.Errorf("objects became text in %s", f.bytes("object.geojson"))
-	}
-	f.write("ids.geojson", `{"type":"Feature","id":77,"properties":{"n":1},"geometry":null}`)
-	f.refused(f.add("ids.geojson", "layer: out, overwrite: false", "n=2"), "ids of their own")
-	f.write("text.geojson", `{"type":"Feature","properties":{"n":"007"},"geometry":null}`)
-	f.refused(f.add("text.geojson", "layer: out, overwrite: false", "n=2"), `column "n"`)
+	f.write("other.geojson", `{"type":"Feature","id":77,"note":"keep me","properties":{"n":1},"geometry":null}`)
+	f.refused(f.add("other.geojson", "layer: out, overwrite: false", "n=2"), "without changing what it holds")
+	f.check(f.add("text.geojson", keep, "n='007'"))
+	f.refused(f.add("text.geojson", keep, "n=2"), `column "n"`)
 }
 
 func TestKeepingOtherLayers(t *testing.T) {
@@ -172,6 +167,4 @@ func TestKeepingOtherLayers(t *testing.T) {
 		f.check(f.add("many.parquet", "overwrite: false, layers: [{layer: a}, {layer: b}]", "n=1"))
 	}
 	f.expect("uri: many/b.parquet", "1"+point+" | 1"+point)
-	f.check(f.add("out.pmtiles", "layer: out, overwrite: false", "n=1"))
-	f.refused(f.add("out.pmtiles", "layer: out, overwrite: false", "n=1"), "added to")
 }

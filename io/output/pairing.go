@@ -14,11 +14,8 @@ import (
 type pairing struct {
 	schema     table.Schema // of the new file
 	old, added fitting
-	texts      []int // of schema: columns whose old values may have been objects
 	blanks     []blank
-	id         int   // the old file's feature ids, if they may be its own; else -1
-	copied     int64 // old rows so far
-	verbatim   bool  // whether the writer took the old rows as bytes
+	verbatim   bool // whether the writer took the old rows as bytes
 }
 
 // blank is an old column that fits only if it holds nothing but NULL.
@@ -86,13 +83,11 @@ func visible(s table.Schema, geometry int) []int {
 // pair keeps the old file's order, spelling and types. Stored is the layer as
 // the format would give it back, which may be with other names and types.
 func pair(layer table.Schema, stored, old format.Info, untyped bool) (*pairing, error) {
-	p := &pairing{id: -1}
+	p := &pairing{}
 	there, oldGeometry := old.Columns()
 	oldColumns := visible(there, oldGeometry)
 	wanted := layer.Select(layer.Except(layer.Geometry()))
-	if untyped {
-		p.id = slices.IndexFunc(there.Fields, func(f table.Field) bool { return f.Hidden && f.Type.Kind == table.Int64 })
-	} else {
+	if !untyped {
 		fields, geometry := stored.Columns()
 		wanted = fields.Select(visible(fields, geometry))
 	}
@@ -139,9 +134,6 @@ func (p *pairing) pairColumn(old table.Field, oldColumn int, stored, added table
 		to = table.JSON.Type() // objects are read as their text
 	case !oldIsText:
 		return differ
-	}
-	if untyped && to.Kind == table.Text && old.Type.Kind == table.Text {
-		p.texts = append(p.texts, len(p.schema.Fields))
 	}
 	p.schema = p.schema.Append(table.Field{Name: old.Name, Type: to})
 	if p.old.add(oldColumn, old.Type, to) != nil || p.added.add(addedColumn, added, to) != nil {
