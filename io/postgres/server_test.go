@@ -1,6 +1,7 @@
 package postgres_test
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -22,24 +23,13 @@ type server struct {
 
 func startServer(t *testing.T) *server {
 	s := &server{client: testserver.Program(t, "postgis", "psql"), port: testserver.Ports(t, 1)[0]}
-	// The server's user must be able to reach the folder, which t.TempDir does not allow.
-	dir, err := os.MkdirTemp("", "gander-postgres-")
-	must(t, err)
-	t.Cleanup(func() { must(t, os.RemoveAll(dir)) })
+	dir := t.TempDir()
 	must(t, os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o644))
 	bin := filepath.Dir(s.client)
-	if os.Getuid() == 0 && isPrivate(bin) {
-		t.Fatalf("PostgreSQL refuses to run as root, and no other user can reach %s.\n"+
-			"Run the tests as an ordinary user, or in a clone that others can read.", bin)
-	}
+	identity := ordinaryUser(t, dir, bin)
 	command := func(name string, args ...string) *exec.Cmd {
 		c := exec.Command(filepath.Join(bin, name), args...)
-		c.Dir, c.Env, c.SysProcAttr = dir, []string{}, &syscall.SysProcAttr{}
-		if os.Getuid() == 0 { // the server refuses root
-			const nobody = 65534
-			must(t, os.Chown(dir, nobody, nobody))
-			c.SysProcAttr.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
-		}
+		c.Dir, c.Env, c.SysProcAttr = dir, []string{}, identity
 		return c
 	}
 	if out, err := command("initdb", "-D", "data", "-U", "gis", "--pwfile=password", "-A", "password", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
@@ -49,6 +39,19 @@ func startServer(t *testing.T) *server {
 	testserver.Start(t, process, syscall.SIGINT, func() error { return s.psql("SELECT").Run() })
 	s.sql(t, "CREATE EXTENSION postgis")
 	return s
+}
+
+// ordinaryUser is who runs the server, which refuses root. It must reach dir and bin.
+func ordinaryUser(t *testing.T, dir, bin string) *syscall.SysProcAttr {
+	const nobody = 65534
+	switch {
+	case os.Getuid() != 0:
+		return nil
+	case isPrivate(bin) || isPrivate(os.TempDir()):
+		return rootUnderAnotherID(nobody)
+	}
+	must(t, errors.Join(os.Chmod(filepath.Dir(dir), 0o711), os.Chown(dir, nobody, nobody)))
+	return &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
 }
 
 // isPrivate reports whether other users cannot reach a folder.
