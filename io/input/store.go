@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/s3"
 )
 
@@ -80,7 +82,7 @@ func isFolderFormat(name string) bool { return hasSuffix(name, ".gdb") }
 func (o *Opener) local(ctx context.Context, f file) (string, error) {
 	switch from := f.store.(type) {
 	case disk:
-		return f.name, nil
+		return f.name, checkFinished(f.name)
 	case site:
 		return o.once(f.key(), from.fileName(f.name), func(to string) error { return from.copyWithSidecars(ctx, f.name, to) })
 	}
@@ -172,11 +174,24 @@ func (disk) copy(context.Context, string, string) error { return errors.ErrUnsup
 func (disk) list(_ context.Context, folder, prefix string) (entries []entry, err error) {
 	found, err := os.ReadDir(folder)
 	for _, e := range found {
-		if strings.HasPrefix(e.Name(), prefix) {
-			entries = append(entries, entry{e.Name(), e.IsDir() || e.Type()&fs.ModeSymlink != 0 && isDir(filepath.Join(folder, e.Name()))})
+		// A file that an unfinished swap has taken away must not just be missed.
+		if name := strings.TrimSuffix(e.Name(), format.UnfinishedSuffix); strings.HasPrefix(name, prefix) {
+			entries = append(entries, entry{name, e.IsDir() || e.Type()&fs.ModeSymlink != 0 && isDir(filepath.Join(folder, e.Name()))})
 		}
 	}
 	return entries, err
+}
+
+// checkFinished refuses a file that is being replaced together with others.
+func checkFinished(path string) error {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		path = resolved
+	}
+	if _, err := os.Lstat(path + format.UnfinishedSuffix); err != nil {
+		return nil
+	}
+	return diag.Errorf("a run is replacing it together with other files, or was stopped while doing so").
+		Hintf("let that run end, or run it again; see %s", filepath.Base(path)+format.UnfinishedSuffix)
 }
 
 func isDir(path string) bool {

@@ -20,7 +20,7 @@ func (o *Output) previous(ctx context.Context, layer string) (string, error) {
 	if !o.target.Keep || o.layout.Format.Service {
 		return "", nil
 	}
-	final := o.finalPath(layer)
+	final := o.layout.finalPath(layer)
 	path, err := o.inputs.Fetch(ctx, final)
 	var info fs.FileInfo
 	if err == nil {
@@ -43,7 +43,7 @@ func (o *Output) withSidecars(path string) []string {
 	paths := []string{path}
 	for _, suffix := range o.layout.Format.Sidecars {
 		if !strings.HasSuffix(suffix, "-shm") {
-			paths = append(paths, strings.TrimSuffix(path, filepath.Ext(path))+suffix)
+			paths = append(paths, stem(path)+suffix)
 		}
 	}
 	return paths

@@ -1,12 +1,14 @@
 // Package output writes a run's layers aside, and swaps them into place.
 //
 // [Locate] works out which files an output consists of, without touching them.
-// [Layout.Start] gives an [Output], which leaves no trace unless it is committed.
+// [Layout.Prepare] clears what dead runs left there. [Layout.Start] locks the
+// files and gives an [Output], which leaves no trace unless it is committed.
 // An s3:// output is uploaded then. With `overwrite: false`, what is written aside
 // starts from the previous file, which is never changed in place.
 package output
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,8 +25,9 @@ type Layout struct {
 	Format *format.Format
 	// Path is what the user is told was written: the file, or the folder of several.
 	Path   string
-	dir    string // where a relative Path starts
-	folder bool   // whether each layer is a file in Path
+	dir    string   // where a relative Path starts
+	folder bool     // whether each layer is a file in Path
+	layers []string // those that were prepared
 }
 
 // Locate lays out an output of some number of layers.
@@ -67,6 +70,14 @@ func (l *Layout) PathOf(layer string) string {
 	return l.Path
 }
 
+// finalPath is where the file of a layer really lies.
+func (l *Layout) finalPath(layer string) string {
+	if strings.Contains(l.Path, "://") {
+		return l.PathOf(layer)
+	}
+	return realPath(format.Resolve(l.dir, l.PathOf(layer)))
+}
+
 // Holds reports whether uri is the file that a layer goes to, however it is spelt.
 func (l *Layout) Holds(layer, uri string) bool {
 	own, other := format.Resolve(l.dir, l.PathOf(layer)), format.Resolve(l.dir, uri)
@@ -81,13 +92,23 @@ func (l *Layout) Holds(layer, uri string) bool {
 	return realPath(own) == realPath(other)
 }
 
-// realPath follows the links in as much of a path as exists.
+// realPath follows the links in as much of a path as exists, also to files that do not.
 func realPath(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
+	if !filepath.IsAbs(path) {
+		here, _ := os.Getwd()
+		path = here + "/" + path // not joined, since .. after a link is not the folder before it
 	}
-	if resolved, err := filepath.EvalSymlinks(path); err == nil || filepath.Dir(path) == path {
+	resolved, err := filepath.EvalSymlinks(path)
+	if err == nil {
 		return resolved
 	}
-	return filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+	dir, name := filepath.Split(strings.TrimRight(path, "/"))
+	dir = realPath(dir)
+	if to, linkErr := os.Readlink(filepath.Join(dir, name)); linkErr == nil && errors.Is(err, os.ErrNotExist) {
+		if !filepath.IsAbs(to) {
+			to = dir + "/" + to
+		}
+		return realPath(to)
+	}
+	return filepath.Join(dir, name)
 }

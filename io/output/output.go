@@ -1,11 +1,13 @@
 package output
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
+	"syscall"
 
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
@@ -19,19 +21,32 @@ import (
 type Output struct {
 	layout *Layout
 	target format.Target
-	stage  string // the private folder; empty for a service
-	home   string // the folder that its files belong in
 	sinks  []*lockedSink
+	inputs *input.Opener // of previous files
 
+	// For files on disk:
+	stages  map[string]*stage // by [Layout.PathOf]
+	written []staged
+	made    []string          // the folders that were not there, the deepest first
+	kept    map[string]string // the state in which each previous file was found
+
+	// For files in a bucket:
 	client *web.Client
-	bucket *s3.Bucket        // nil unless the output is in one
-	inputs *input.Opener     // of previous files
-	kept   map[string]string // the state in which each local one was found
+	bucket *s3.Bucket
+	outbox string // the folder of files to upload
 }
 
-// Start begins the output. Every sink gets target, with a Path of its own.
+// staged is a file being written.
+type staged struct {
+	*stage
+	path          string
+	stopWriteBack func()
+}
+
+// Start begins the output, and locks the files of the layers that were prepared.
+// Every sink gets target, with a Path of its own.
 func (l *Layout) Start(target format.Target) (*Output, error) {
-	o := &Output{layout: l, target: target, kept: map[string]string{}}
+	o := &Output{layout: l, target: target, stages: map[string]*stage{}, kept: map[string]string{}}
 	if l.Format.Service {
 		return o, nil
 	}
@@ -39,22 +54,43 @@ func (l *Layout) Start(target format.Target) (*Output, error) {
 		return o, o.startUpload(bucket)
 	}
 	o.inputs = input.NewOpener(nil, "", "", web.DefaultPolicy())
-	o.home = filepath.Dir(o.finalPath("layer"))
-	// The nearest folder that exists is on the right disk, and a failed run adds no other.
-	parent := o.home
-	for _, err := os.Stat(parent); errors.Is(err, os.ErrNotExist); _, err = os.Stat(parent) {
-		parent = filepath.Dir(parent)
+	for _, layer := range l.layers {
+		if _, err := o.stageOf(layer); err != nil {
+			return nil, errors.Join(err, o.Close())
+		}
 	}
-	var err error
-	o.stage, err = os.MkdirTemp(parent, ".gander-")
-	return o, err
+	return o, nil
 }
 
-func (o *Output) finalPath(layer string) string {
-	if o.bucket != nil {
-		return o.layout.PathOf(layer)
+func (o *Output) stageOf(layer string) (*stage, error) {
+	path := o.layout.PathOf(layer)
+	if s := o.stages[path]; s != nil {
+		return s, nil
 	}
-	return realPath(format.Resolve(o.layout.dir, o.layout.PathOf(layer)))
+	final := o.layout.finalPath(layer)
+	s, err := startStage(final, &o.made)
+	if err == nil {
+		o.stages[path] = s
+	}
+	return s, err
+}
+
+// pathAside gives the path that a layer's sink is to write to.
+func (o *Output) pathAside(layer string) (string, error) {
+	path := o.layout.PathOf(layer)
+	if o.layout.Format.Service {
+		return path, nil
+	} else if o.bucket != nil {
+		return filepath.Join(o.outbox, filepath.Base(path)), nil
+	}
+	s, err := o.stageOf(layer)
+	if err != nil {
+		return "", err
+	}
+	// The suffix tells the writer what to write, and a link may lead to a name without it.
+	path = filepath.Join(s.newDir(), stem(filepath.Base(s.final))+filepath.Ext(path))
+	o.written = append(o.written, staged{s, path, writeBack(s.newDir())})
+	return path, nil
 }
 
 // Layer starts a layer. Its writer may be used beside those of other layers.
@@ -77,8 +113,8 @@ func (o *Output) Layer(w *work.Worker, layer format.Layer) (format.LayerWriter, 
 // startSink gives the previous file, if its rows are still to be copied.
 func (o *Output) startSink(w *work.Worker, layer string) (previous string, err error) {
 	target := o.target
-	if target.Path = o.layout.Path; o.stage != "" {
-		target.Path = filepath.Join(o.stage, filepath.Base(o.finalPath(layer)))
+	if target.Path, err = o.pathAside(layer); err != nil {
+		return "", err
 	}
 	if previous, err = o.previous(w.Context(), layer); previous != "" && err == nil && o.layout.Format.Layered {
 		previous, err = "", o.copyPrevious(previous, target.Path)
@@ -112,21 +148,55 @@ func (o *Output) Commit(w *work.Worker, approve func() error) error {
 			return err
 		}
 	}
-	if err := o.closeSinks(); err != nil || o.stage == "" {
+	if err := o.closeSinks(); err != nil || o.layout.Format.Service {
 		return err
 	}
-	if err := errors.Join(approve(), w.Context().Err(), o.checkKept()); err != nil {
+	if err := errors.Join(approve(), w.Context().Err()); err != nil {
 		return err
 	}
 	if o.bucket != nil {
 		return o.upload(w.Context())
 	}
-	return swap(o.stage, o.home, o.layout.Format.Sidecars)
+	set, err := o.seal()
+	if err := cmp.Or(err, w.Context().Err(), o.checkKept()); err != nil {
+		return err
+	}
+	return swap(set)
 }
 
-// Close removes whatever was not committed.
+// seal puts on disk all that is to be swapped in, and the folders made for it.
+func (o *Output) seal() (set []replacement, err error) {
+	for _, file := range o.written {
+		if named := filepath.Join(file.newDir(), filepath.Base(file.final)); named != file.path && exists(file.path) {
+			if err := os.Rename(file.path, named); err != nil {
+				return nil, err
+			}
+		}
+		r, err := file.seal(o.layout.Format.Sidecars)
+		if err != nil {
+			return nil, err
+		}
+		set = append(set, r)
+	}
+	for _, dir := range o.made {
+		err = errors.Join(err, syncPath(filepath.Dir(dir)))
+	}
+	return set, err
+}
+
+// Close removes whatever was not committed, and frees the locks.
 func (o *Output) Close() error {
-	err := errors.Join(o.closeSinks(), os.RemoveAll(o.stage))
+	err := errors.Join(o.closeSinks(), os.RemoveAll(o.outbox))
+	for _, file := range o.written {
+		file.stopWriteBack()
+	}
+	for _, s := range o.stages {
+		err = errors.Join(err, s.close())
+	}
+	for _, dir := range o.made {
+		_ = syscall.Rmdir(dir) // only if it is empty
+	}
+	o.written, o.stages, o.made = nil, nil, nil
 	if o.client != nil {
 		o.client.Close()
 	}

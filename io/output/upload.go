@@ -20,20 +20,20 @@ func (o *Output) startUpload(bucket string) (err error) {
 	if o.bucket, err = s3.Open(o.client, bucket); err != nil {
 		return err
 	}
-	o.home, _ = path.Split(o.finalPath("layer"))
 	copies, err := o.target.TempDir()
 	if err != nil {
 		return err
 	}
 	o.inputs = input.NewOpener(nil, "", copies, web.DefaultPolicy())
-	o.stage, err = o.target.TempDir()
+	o.outbox, err = o.target.TempDir()
 	return err
 }
 
-// upload puts every file of the stage in the bucket, a file's sidecars before it.
+// upload puts every file of the outbox in the bucket, a file's sidecars before it.
 func (o *Output) upload(ctx context.Context) error {
-	_, folder, _ := s3.Split(o.home)
-	files, err := os.ReadDir(o.stage)
+	home, _ := path.Split(o.layout.PathOf("layer"))
+	_, folder, _ := s3.Split(home)
+	files, err := os.ReadDir(o.outbox)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (o *Output) upload(ctx context.Context) error {
 		}
 	}
 	for _, name := range slices.Concat(sidecars, mains) {
-		if err := o.bucket.Put(ctx, folder+name, filepath.Join(o.stage, name)); err != nil {
+		if err := o.bucket.Put(ctx, folder+name, filepath.Join(o.outbox, name)); err != nil {
 			return err
 		}
 	}
@@ -63,13 +63,13 @@ func (o *Output) removeStaleObjects(ctx context.Context, folder, name string, up
 	if len(o.layout.Format.Sidecars) == 0 {
 		return nil
 	}
-	stem := folder + strings.TrimSuffix(name, path.Ext(name))
-	keys, err := o.bucket.List(ctx, stem+".")
+	start := folder + stem(name)
+	keys, err := o.bucket.List(ctx, start+".")
 	if err != nil && len(uploaded) == 0 {
 		return ctx.Err() // a bucket may allow writing but not listing, and this file stands alone
 	}
 	for _, key := range keys {
-		if err == nil && slices.Contains(o.layout.Format.Sidecars, strings.ToLower(key[len(stem):])) && !slices.Contains(uploaded, key[len(folder):]) {
+		if err == nil && slices.Contains(o.layout.Format.Sidecars, strings.ToLower(key[len(start):])) && !slices.Contains(uploaded, key[len(folder):]) {
 			err = o.bucket.Remove(ctx, key)
 		}
 	}

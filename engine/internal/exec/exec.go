@@ -97,6 +97,7 @@ func (e *Execution) Write(w *work.Worker, approve func() error) (err error) {
 			return err
 		}
 	}
+	scratch.Sweep(env.TempDir)
 	out, err := e.plan.Output.Start(target)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)

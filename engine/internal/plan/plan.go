@@ -185,10 +185,14 @@ func (b *builder) planOutput() {
 	if err == nil && *key != "" {
 		b.Output, err = output.Locate(b.Env.Formats, b.Env.Dir, uri, len(names))
 	}
+	var layers []string
 	for _, name := range names {
-		if err == nil && writes && b.Output != nil {
-			err = b.allow(b.Output.PathOf(string(*name)))
+		if err == nil && writes && b.Output != nil && b.Output.CheckName(string(*name)) == nil {
+			layers, err = append(layers, string(*name)), b.allow(b.Output.PathOf(string(*name)))
 		}
+	}
+	if err == nil && b.Env.Purpose == Writing && b.Output != nil {
+		err = b.Output.Prepare(layers)
 	}
 	switch {
 	case writes && err != nil:

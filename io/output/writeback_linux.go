@@ -1,0 +1,46 @@
+package output
+
+import (
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// writeBack has the system write the files in a folder to disk as they grow, until stop
+// is called, so that little is left for the sync before the swap to wait for.
+func writeBack(dir string) (stop func()) {
+	const interval = 25 * time.Millisecond
+	done := make(chan struct{})
+	go func() {
+		started := map[string]int64{}
+		for tick := time.Tick(interval); ; {
+			select {
+			case <-done:
+				return
+			case <-tick:
+			}
+			entries, _ := os.ReadDir(dir) // it only saves time: the sync reports any fault
+			for _, entry := range entries {
+				if info, err := entry.Info(); err == nil {
+					started[entry.Name()] = startWriting(filepath.Join(dir, entry.Name()), started[entry.Name()], info.Size())
+				}
+			}
+		}
+	}()
+	return func() { close(done) }
+}
+
+// startWriting covers whole blocks only, as the end of the file is still changing.
+func startWriting(path string, from, size int64) (to int64) {
+	const block = 2 << 20
+	if to = size - size%block; to <= from {
+		return from
+	}
+	if file, err := os.Open(path); err == nil {
+		defer file.Close()
+		_ = unix.SyncFileRange(int(file.Fd()), from, to-from, unix.SYNC_FILE_RANGE_WRITE)
+	}
+	return to
+}
