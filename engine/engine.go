@@ -10,6 +10,7 @@ import (
 	"bytes"
 	"io"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -82,16 +83,22 @@ type Pipeline struct {
 
 // Load reads a pipeline file, as [Engine.Parse] does.
 func (e *Engine) Load(path string) (*Pipeline, error) {
+	text, err := ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return e.Parse(path, text)
+}
+
+// ReadFile gives the text of a pipeline file, but no more than it takes for
+// [Engine.Parse] to refuse one that is too large.
+func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	text, err := io.ReadAll(io.LimitReader(file, config.MaxFileSize+1))
-	if err != nil {
-		return nil, err
-	}
-	return e.Parse(path, text)
+	return io.ReadAll(io.LimitReader(file, config.MaxFileSize+1))
 }
 
 // Parse reads the text of a pipeline file, which messages call filename. It
@@ -103,4 +110,16 @@ func (e *Engine) Parse(filename string, text []byte) (*Pipeline, error) {
 		return nil, asDiagnostics(err, secretsOf(text[:min(len(text), config.MaxFileSize)]))
 	}
 	return &Pipeline{e, c, bytes.Clone(text)}, nil
+}
+
+// NumberOf is the number, from 1, of the pipeline that writes a layer; 0 if none does.
+func (p *Pipeline) NumberOf(layer string) int {
+	for i, job := range p.config.Jobs {
+		for _, name := range job.LayerNames {
+			if strings.EqualFold(string(*name), layer) {
+				return i + 1
+			}
+		}
+	}
+	return 0
 }

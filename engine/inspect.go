@@ -110,7 +110,7 @@ func newInspection(e *Engine, o Options, what InspectOptions) *inspection {
 		o.OnWarning = func(d *Diagnostic) {
 			if !slices.Contains(told, d.Message) {
 				told = append(told, d.Message)
-				warn(unplaced(d))
+				warn(d.Unplaced())
 			}
 		}
 	}
@@ -181,19 +181,10 @@ func (in *inspection) run(ctx context.Context, source Source, mapping []Item, us
 	}
 	r := pipeline.newRun(in.options, plan.Previewing)
 	_, err = r.do(ctx, use)
-	problems, ok := errors.AsType[Diagnostics](err)
-	if !ok {
-		return err
+	if problems, ok := errors.AsType[Diagnostics](err); ok {
+		return problems.Unplaced()
 	}
-	for i, d := range problems {
-		problems[i] = unplaced(d)
-	}
-	return problems
-}
-
-// unplaced drops a position in a file that the caller never wrote.
-func unplaced(d *Diagnostic) *Diagnostic {
-	return &Diagnostic{Warning: d.Warning, Message: d.Message, Hint: d.Hint, Cause: d.Cause}
+	return err
 }
 
 func (t *Table) head(rows int) *Table {

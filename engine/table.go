@@ -44,6 +44,12 @@ func (t *Table) Columns() []Column { return columnsOf(t.layer.Schema) }
 // HasGeometry reports whether the last column is the rows' geometry.
 func (t *Table) HasGeometry() bool { return t.layer.Schema.Geometry() >= 0 }
 
+// InDegrees reports whether the coordinates are longitude and latitude.
+func (t *Table) InDegrees() bool { return t.layer.CRS.IsGeographic() }
+
+// IsNumber reports whether a column holds numbers.
+func (t *Table) IsNumber(column int) bool { return t.layer.Schema.Fields[column].Type.Kind.IsNumber() }
+
 // Len is the number of rows.
 func (t *Table) Len() int {
 	if len(t.ends) == 0 {

@@ -62,6 +62,13 @@ func (d *Diagnostic) Error() string {
 	return message
 }
 
+// Unplaced is a copy with no position, for a pipeline whose text the user never saw.
+func (d *Diagnostic) Unplaced() *Diagnostic {
+	unplaced := *d
+	unplaced.Position = Position{}
+	return &unplaced
+}
+
 // Unwrap gives the error that d reports, if any.
 func (d *Diagnostic) Unwrap() error { return d.Cause }
 
@@ -101,6 +108,14 @@ type List []*Diagnostic
 // Errors leaves out the warnings.
 func (l List) Errors() List {
 	return slices.DeleteFunc(slices.Clone(l), func(d *Diagnostic) bool { return d.Warning })
+}
+
+// Unplaced is a copy in which no entry has a position.
+func (l List) Unplaced() (unplaced List) {
+	for _, d := range l {
+		unplaced = append(unplaced, d.Unplaced())
+	}
+	return unplaced
 }
 
 // Sort puts the list in the order of the file.
