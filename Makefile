@@ -29,7 +29,7 @@ docs: libraries
 	$(GO) test ./cmd/gander -run '^TestManualIsCurrent$$' -count 1 -update-docs
 
 # BENCH holds flags and workload names: make bench BENCH='-scale 0.1 nearest'
-bench: build .deps/bench/installed
+bench: build .deps/bench/installed .deps/postgis/installed
 	$(GO) run ./bench $(BENCH)
 
 lint: libraries $(LINT)/installed

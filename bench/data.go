@@ -69,6 +69,9 @@ func (s *settings) writeScripts() error {
 
 func (s *settings) provideInputs(ctx context.Context, j job, readers ...program) error {
 	for _, input := range j.sources {
+		if isDatabase(input.uri()) {
+			input = source{"uri": databaseTable + ".parquet"}
+		}
 		for _, p := range readers {
 			if err := s.provide(ctx, p.file(input.uri())); err != nil {
 				return fmt.Errorf("%s: %w", j.name, err)
@@ -94,13 +97,24 @@ func (s *settings) provide(ctx context.Context, name string) error {
 	switch {
 	case strings.HasPrefix(name, "spatialbench_"):
 		write = s.generateSpatialBench
+	case strings.HasPrefix(name, samplePrefix):
+		write = s.generateSample
 	case filepath.Ext(name) == ".gpkg":
 		write = s.convertFromParquet
 	}
 	if err = write(ctx, aside, name); err == nil {
-		err = os.Rename(filepath.Join(aside, name), path)
+		err = moveAll(aside, s.data)
 	}
 	return errors.Join(err, os.RemoveAll(aside))
+}
+
+// moveAll moves a file together with its sidecars.
+func moveAll(from, to string) error {
+	entries, err := os.ReadDir(from)
+	for _, entry := range entries {
+		err = errors.Join(err, os.Rename(filepath.Join(from, entry.Name()), filepath.Join(to, entry.Name())))
+	}
+	return err
 }
 
 func (s *settings) generateFile(_ context.Context, dir, name string) error {

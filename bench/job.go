@@ -18,6 +18,8 @@ var embedded embed.FS
 type job struct {
 	name, dir, pipeline, output string
 	sources                     []source
+	// recipes, if any, tell the Python peers what to do: SQL for DuckDB, options for GDAL.
+	recipes map[program]recipe
 }
 
 // A source is one entry of a pipeline's sources, with all its keys.
@@ -27,6 +29,9 @@ func (s source) uri() string { return fmt.Sprint(s["uri"]) }
 
 // jobOf puts a workload's pipeline on disk.
 func (s *settings) jobOf(ctx context.Context, w workload) (job, error) {
+	if w.conversion != nil {
+		return s.conversionJob(w.name, w.conversion)
+	}
 	if w.tutorial == nil {
 		text, err := embedded.ReadFile("pipelines/" + w.name + ".yaml")
 		if err != nil {
@@ -60,10 +65,11 @@ func readJob(name, dir, pipeline string) (job, error) {
 	if err := yaml.Unmarshal(text, &config); err != nil {
 		return job{}, fmt.Errorf("%s: %w", pipeline, err)
 	}
-	if !filepath.IsLocal(config.Output) || filepath.Ext(config.Output) == "" || len(config.Pipelines) == 0 {
+	isFile := filepath.IsLocal(config.Output) && filepath.Ext(config.Output) != ""
+	if !isFile && !isDatabase(config.Output) || len(config.Pipelines) == 0 {
 		return job{}, errors.New(pipeline + " must list its pipelines, and name an output file inside its folder")
 	}
-	return job{name, dir, pipeline, config.Output, config.Pipelines[0].Sources}, nil
+	return job{name: name, dir: dir, pipeline: pipeline, output: config.Output, sources: config.Pipelines[0].Sources}, nil
 }
 
 // copyOf is a job that only copies the largest input of j to the format of its

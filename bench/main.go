@@ -1,6 +1,8 @@
 // Command bench times gander beside its peers, and checks that they agree.
 //
 //	go run ./bench [flags] [workload pattern ...] [memory]
+//	go run ./bench [flags] sweep [case pattern ...]
+//	go run ./bench publish PAGE.md RESULTS.json ...
 //
 // It prints Markdown tables, and fails if a program fails or two results
 // differ. A missed target is shown, and is no failure: timings are too noisy
@@ -12,6 +14,10 @@
 // and imports. Memory is the peak resident size of the whole process; for
 // geofileops, which starts workers, that of its largest. "Plain copy" is the
 // time gander takes to copy the workload's largest input.
+//
+// "sweep" times gander alone at every step, format and family of functions, at
+// two sizes, to find what is slow or grows too fast. "publish" merges saved
+// results, and puts their tables in a page, with a chart beside it.
 package main
 
 import (
@@ -25,6 +31,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/gander-geo/gander/internal/testserver"
 )
 
 // settings are what the flags choose.
@@ -37,6 +45,8 @@ type settings struct {
 
 	gander, prefix, data, json string
 	generate                   bool
+	database                   *testserver.PostGIS // while a workload needs it
+	sweep                      sweepSettings
 }
 
 func main() {
@@ -51,6 +61,7 @@ func main() {
 	flag.IntVar(&s.Runs, "runs", 3, fmt.Sprintf("keep the best of this many runs; a program that takes over %d s runs once", slowSeconds))
 	flag.DurationVar(&s.Timeout, "timeout", 2*time.Minute, "stop a program after this long")
 	flag.BoolVar(&s.generate, "generate", false, "only write the data and pipelines")
+	s.sweep.declareFlags()
 	flag.Usage = usage
 	flag.Parse()
 
@@ -64,7 +75,9 @@ func main() {
 }
 
 func usage() {
-	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory]\n\nFlags:")
+	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory]\n"+
+		"       go run ./bench [flags] sweep [case pattern ...]\n"+
+		"       go run ./bench publish PAGE.md RESULTS.json ...\n\nFlags:")
 	flag.PrintDefaults()
 	fmt.Fprintln(os.Stderr, "\nWorkloads (a pattern may use * and ?):")
 	for _, w := range workloads() {
@@ -75,6 +88,14 @@ func usage() {
 func run(ctx context.Context, s *settings, patterns []string) error {
 	if err := s.resolve(); err != nil {
 		return err
+	}
+	if len(patterns) > 0 {
+		switch patterns[0] {
+		case "sweep":
+			return s.runSweep(ctx, patterns[1:])
+		case "publish":
+			return publish(patterns[1:])
+		}
 	}
 	selected, memory, err := selectWorkloads(patterns)
 	if err != nil {

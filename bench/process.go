@@ -23,9 +23,10 @@ type command struct {
 
 // A finished command, and what it cost.
 type finished struct {
-	stdout    string
-	seconds   float64
-	peakBytes int64
+	stdout     string
+	seconds    float64
+	cpuSeconds float64
+	peakBytes  int64
 }
 
 // peerCommand runs one of the programs installed with the peers. Home is their
@@ -74,7 +75,7 @@ func (c command) run(ctx context.Context) (finished, error) {
 	if runtime.GOOS != "darwin" { // the others count kibibytes
 		peak *= 1024
 	}
-	return finished{stdout.String(), seconds, peak}, nil
+	return finished{stdout.String(), seconds, (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), peak}, nil
 }
 
 func lastLines(text string, n int) string {

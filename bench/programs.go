@@ -76,21 +76,41 @@ func (s *settings) attempt(ctx context.Context, p program, j job) attempt {
 
 func (s *settings) runOnce(ctx context.Context, p program, j job) (finished, error) {
 	// No run pays for replacing a result, or gets the credit for another's.
-	output := filepath.Join(j.dir, p.file(j.output))
-	if err := errors.Join(os.RemoveAll(output), os.MkdirAll(filepath.Dir(output), 0o750)); err != nil {
+	output, err := s.clearOutput(j.dir, p.file(j.output))
+	if err != nil {
 		return finished{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, s.Timeout)
 	defer cancel()
-	if p == gander || p == duckSoup {
+	switch p {
+	case gander:
+		return s.commandLine(p, j.dir, "run", j.pipeline).run(ctx)
+	case duckSoup:
 		return s.commandLine(p, j.dir, "run", j.pipeline, "--no-history").run(ctx)
 	}
-	done, err := s.script(j.dir, "timer.py", "with_"+strings.ToLower(string(p)), j.name, output).run(ctx)
+	done, err := s.timer(j.dir, p, j.name, output, j.recipes[p]).run(ctx)
 	if err != nil {
 		return done, err
 	}
 	done.seconds, err = strconv.ParseFloat(lastLines(done.stdout, 1), 64)
 	return done, err
+}
+
+// clearOutput removes a result, and gives its full name.
+func (s *settings) clearOutput(dir, name string) (string, error) {
+	if isDatabase(name) {
+		return name, s.database.Psql("DROP TABLE IF EXISTS " + databaseTable).Run()
+	}
+	output := filepath.Join(dir, name)
+	return output, errors.Join(os.RemoveAll(output), os.MkdirAll(filepath.Dir(output), 0o750))
+}
+
+// timer runs a Python peer's function for a workload or, given a recipe, its function "convert".
+func (s *settings) timer(dir string, p program, function, output string, r recipe) command {
+	if r != nil {
+		function = "convert"
+	}
+	return s.script(dir, "timer.py", append([]string{"with_" + strings.ToLower(string(p)), function, output}, r...)...)
 }
 
 // commandLine runs gander or duck soup, which take the same arguments.

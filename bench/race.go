@@ -22,7 +22,12 @@ type copyTimes map[string]*attempt
 // race runs a workload's programs one after another, and compares their results.
 func (s *settings) race(ctx context.Context, w workload, copies copyTimes) result {
 	r := result{Name: w.name, Target: w.target}
-	j, err := s.jobOf(ctx, w)
+	stop, err := s.serve(ctx, w.conversion)
+	defer stop()
+	var j job
+	if err == nil {
+		j, err = s.jobOf(ctx, w)
+	}
 	if err != nil {
 		r.Attempts = []attempt{{Program: gander, Problem: err.Error()}}
 		return r
@@ -38,7 +43,7 @@ func (s *settings) race(ctx context.Context, w workload, copies copyTimes) resul
 		r.Attempts = append(r.Attempts, a)
 	}
 	markDisagreements(r.Attempts, w.check)
-	if w.tutorial == nil {
+	if w.tutorial == nil && w.conversion == nil {
 		r.Copy = s.timeCopy(ctx, j, copies)
 	}
 	return r

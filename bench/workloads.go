@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"path"
 	"slices"
 )
 
@@ -20,6 +19,8 @@ type workload struct {
 	check              check
 	// tutorial replaces pipelines/NAME.yaml and the generated data.
 	tutorial *tutorial
+	// conversion replaces pipelines/NAME.yaml and the peers' functions.
+	conversion *conversion
 }
 
 // A tutorial is a pipeline that a program writes, together with its data.
@@ -48,7 +49,7 @@ func workloads() []workload {
 		road     = "road_id, road_name, class, surface, speed_limit"
 		zone     = "zone_id, zone_name"
 	)
-	return []workload{{
+	return append([]workload{{
 		name: "point_join", target: 4,
 		contenders: by(sedonaDB, pyCanopy), others: by(duckDB, geoPandas, duckSoup),
 		check: check{Keys: trip + ", " + zone, Sums: sums(west, south)},
@@ -150,7 +151,7 @@ func workloads() []workload {
 		name: "spatialbench_12", target: 2,
 		contenders: by(sedonaDB, pyCanopy),
 		check:      check{Keys: "t_tripkey", Sums: sums("distance", "distance * file_row_number")},
-	}}
+	}}, formatWorkloads()...)
 }
 
 // selectWorkloads gives the workloads whose names match a pattern, and whether
@@ -159,10 +160,6 @@ func selectWorkloads(patterns []string) (selected []workload, memory bool, err e
 	all := workloads()
 	if len(patterns) == 0 {
 		return all, false, nil
-	}
-	matches := func(pattern, name string) bool {
-		ok, _ := path.Match(pattern, name) // a malformed pattern matches nothing, which is reported
-		return ok
 	}
 	for _, pattern := range patterns {
 		if pattern == memoryCheck {

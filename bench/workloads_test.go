@@ -20,7 +20,7 @@ func TestEveryWorkloadHasItsPipelineAndPeers(t *testing.T) {
 			t.Errorf("%s has sources %v: %v", w.name, j.sources, err)
 		}
 		for _, p := range s.peersOf(w) {
-			if p == duckSoup {
+			if p == duckSoup || w.conversion != nil && w.conversion.recipes("in")[p] != nil {
 				continue
 			}
 			module, err := embedded.ReadFile("peers/with_" + strings.ToLower(string(p)) + ".py")

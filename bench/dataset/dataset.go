@@ -10,7 +10,6 @@ package dataset
 import (
 	"bufio"
 	"errors"
-	"fmt"
 	"hash/fnv"
 	"io"
 	"math"
@@ -82,7 +81,7 @@ func (c *Country) write(w io.Writer, name string) error {
 	case "customers.csv":
 		return writeCSV(w, c.customers())
 	}
-	return fmt.Errorf("the data set has no file %q", name)
+	return c.writeAwkward(w, name)
 }
 
 // random gives each purpose its own stream, so that no file depends on another.

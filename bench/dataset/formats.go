@@ -18,16 +18,17 @@ var projJSON []byte
 // rowGroupSize is DuckDB's.
 const rowGroupSize = 122_880
 
-func writeParquet[T any](w io.Writer, geometryType string, features iter.Seq[T]) error {
+func writeParquet[T any](w io.Writer, geometryType string, features iter.Seq[T], options ...parquet.WriterOption) error {
 	geo := fmt.Sprintf(`{"version":"1.1.0","primary_column":"geometry","columns":{"geometry":{"encoding":"WKB","geometry_types":[%q],"crs":%s}}}`,
 		geometryType, bytes.TrimSpace(projJSON))
-	writer := parquet.NewGenericWriter[T](w,
+	writer := parquet.NewGenericWriter[T](w, append([]parquet.WriterOption{
 		parquet.Compression(&parquet.Zstd),
 		parquet.MaxRowsPerRowGroup(rowGroupSize),
 		parquet.DataPageVersion(1),
-		parquet.PageBufferSize(1<<20),
+		parquet.PageBufferSize(1 << 20),
 		parquet.SkipPageBounds("geometry"),
-		parquet.KeyValueMetadata("geo", geo))
+		parquet.KeyValueMetadata("geo", geo),
+	}, options...)...)
 	batch := make([]T, 0, 1024)
 	for feature := range features {
 		if len(batch) == cap(batch) {

@@ -34,6 +34,19 @@ def layers(path: str) -> dict[str, duckdb.DuckDBPyRelation]:
     """Open a file's layers. Writers name a lone layer as they like, so it gets no name."""
     if path.endswith(".parquet"):
         return {"": duckdb.read_parquet(path, file_row_number=True)}
+    if path.startswith("postgresql:"):
+        duckdb.load_extension("postgres_scanner")
+        duckdb.execute(f"ATTACH {text(path)} AS db (TYPE postgres)")
+        return {"": duckdb.sql("FROM db.roads")}
+    if path.endswith(".csv"):
+        shapes = "* REPLACE (ST_GeomFromText(geom) AS geom)"
+        return {"": duckdb.read_csv(path).select(shapes)}
+    if path.endswith(".pmtiles"):  # a feature is in every tile that it crosses
+        return {
+            "": duckdb.sql(f"SELECT DISTINCT lit_id, lamp FROM ST_Read({text(path)})")
+        }
+    if not path.endswith(".gpkg"):
+        return {"": duckdb.sql(f"FROM ST_Read({text(path)})")}
     names = column(path, "SELECT table_name FROM gpkg_contents")
     opened = [
         duckdb.sql(f"FROM ST_Read({text(path)}, layer = {text(name)})")

@@ -1,4 +1,4 @@
-"""Time one peer's function: timer.py MODULE WORKLOAD OUTPUT.
+"""Time one peer's function: timer.py MODULE WORKLOAD OUTPUT [ARGUMENT ...].
 
 Prints the seconds that the call took. Imports, and whatever else a module does
 on import, are start-up and not counted.
@@ -9,10 +9,10 @@ import sys
 import time
 
 
-def main(module: str, workload: str, output: str) -> None:
+def main(module: str, workload: str, output: str, *arguments: str) -> None:
     job = getattr(importlib.import_module(module), workload)
     start = time.perf_counter()
-    job(output)
+    job(output, *arguments)
     print(f"\n{time.perf_counter() - start}")
 
 

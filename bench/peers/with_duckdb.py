@@ -6,6 +6,7 @@ import duckdb
 import queries
 
 duckdb.load_extension("spatial")
+duckdb.load_extension("postgres_scanner")
 duckdb.execute("SET preserve_insertion_order = false")
 
 
@@ -16,6 +17,10 @@ def job(
     return lambda output: duckdb.execute(
         f"COPY ({query}) TO {queries.text(output)} ({options})"
     )
+
+
+def convert(output: str, statements: str) -> None:
+    duckdb.execute(statements.replace("{output}", queries.text(output)))
 
 
 point_join = job(queries.POINT_JOIN)

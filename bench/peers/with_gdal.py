@@ -5,6 +5,10 @@ from osgeo import gdal
 gdal.UseExceptions()
 
 
+def convert(output: str, source: str, options: str) -> None:
+    gdal.VectorTranslate(output, source, options=options).Close()
+
+
 def geopackage(output: str) -> None:
     gdal.VectorTranslate(output, "buildings.gpkg", options="-t_srs EPSG:4326").Close()
 

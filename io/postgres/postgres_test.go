@@ -229,7 +229,7 @@ func testReplace(t *testing.T, s *server) {
 func testFailure(t *testing.T, s *server) {
 	s.sql(t, "CREATE TABLE kept AS SELECT 7 AS old")
 	var during []byte
-	_, err := s.run(t, engine.Options{OnWarning: func(*engine.Diagnostic) { during, _ = s.psql("TABLE kept").CombinedOutput() }}, toDB+`
+	_, err := s.run(t, engine.Options{OnWarning: func(*engine.Diagnostic) { during, _ = s.Psql("TABLE kept").CombinedOutput() }}, toDB+`
 pipelines:
   - {name: a, base: s, mapping: [], sources: [{id: s, uri: $DB, layer: sites}], layers: [{layer: kept}, {layer: fresh.table}]}
   - {name: b, base: s, sources: [{id: s, uri: $DB, layer: sites}], layer: broken, mapping: [{to: xmax, expr: "CASE WHEN id = 4 THEN chr(0) END"}]}`)
@@ -261,16 +261,16 @@ func testAppend(t *testing.T, s *server) {
 func testSameTable(t *testing.T, s *server) {
 	for _, source := range []string{
 		"uri: $DB, layer: public.SITES",
-		fmt.Sprintf("format: postgres, layer: sites, uri: 'host=127.0.0.1 port=%s user=gis dbname=postgres password=%s'", s.port, password),
-		"layer: sites, uri: " + strings.Replace(s.url(), "127.0.0.1", "localhost", 1),
+		fmt.Sprintf("format: postgres, layer: sites, uri: 'host=127.0.0.1 port=%s user=gis dbname=postgres password=%s'", s.Port, password),
+		"layer: sites, uri: " + strings.Replace(s.URL(), "127.0.0.1", "localhost", 1),
 	} {
 		_, err := s.copy(t, toDB, source, "{layer: sites}")
 		failsWith(t, err, "both an input and the output")
 	}
 	s.sql(t, "CREATE DATABASE other")
-	_, err := s.copy(t, "output: "+strings.TrimSuffix(s.url(), "postgres")+"other", "uri: $DB, layer: sites, geometry: false", "{layer: sites}")
+	_, err := s.copy(t, "output: "+strings.TrimSuffix(s.URL(), "postgres")+"other", "uri: $DB, layer: sites, geometry: false", "{layer: sites}")
 	must(t, err)
-	_, err = s.copy(t, "output: "+strings.TrimSuffix(s.url(), "postgres")+"other", "uri: $DB, layer: sites", "{layer: sites}")
+	_, err = s.copy(t, "output: "+strings.TrimSuffix(s.URL(), "postgres")+"other", "uri: $DB, layer: sites", "{layer: sites}")
 	failsWith(t, err, "CREATE EXTENSION postgis")
 
 	_, err = s.run(t, engine.Options{}, toDB+`
@@ -282,7 +282,7 @@ pipelines:
 }
 
 func testAddresses(t *testing.T, s *server) {
-	address := fmt.Sprintf("127.0.0.1:%s/postgres", s.port)
+	address := fmt.Sprintf("127.0.0.1:%s/postgres", s.Port)
 	for uri, want := range map[string]string{
 		"postgresql://gis:hunter2@" + address:                    "password authentication failed",
 		"postgresql://gis:hunter2@" + address + "?sslmode=never": "not a PostgreSQL address",

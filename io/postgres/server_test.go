@@ -1,63 +1,24 @@
 package postgres_test
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/gander-geo/gander/engine"
 	"github.com/gander-geo/gander/internal/testserver"
 )
 
-const password = "s3cret-Pw"
+const password = testserver.Password
 
 // server is a PostgreSQL with PostGIS that lasts for one test.
-type server struct {
-	client, port string
-}
+type server struct{ *testserver.PostGIS }
 
 func startServer(t *testing.T) *server {
-	s := &server{client: testserver.Program(t, "postgis", "psql"), port: testserver.Ports(t, 1)[0]}
-	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o644))
-	bin := filepath.Dir(s.client)
-	identity := ordinaryUser(t, dir, bin)
-	command := func(name string, args ...string) *exec.Cmd {
-		c := exec.Command(filepath.Join(bin, name), args...)
-		c.Dir, c.Env, c.SysProcAttr = dir, []string{}, identity
-		return c
-	}
-	if out, err := command("initdb", "-D", "data", "-U", "gis", "--pwfile=password", "-A", "password", "-E", "UTF8", "--no-locale", "--no-sync").CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, out)
-	}
-	process := command("postgres", "-D", "data", "-h", "127.0.0.1", "-p", s.port, "-k", "", "-F")
-	testserver.Start(t, process, syscall.SIGINT, func() error { return s.psql("SELECT").Run() })
-	s.sql(t, "CREATE EXTENSION postgis")
-	return s
-}
-
-// ordinaryUser is who runs the server, which refuses root. It must reach dir and bin.
-func ordinaryUser(t *testing.T, dir, bin string) *syscall.SysProcAttr {
-	const nobody = 65534
-	switch {
-	case os.Getuid() != 0:
-		return nil
-	case isPrivate(bin) || isPrivate(os.TempDir()):
-		return rootUnderAnotherID(nobody)
-	}
-	must(t, errors.Join(os.Chmod(filepath.Dir(dir), 0o711), os.Chown(dir, nobody, nobody)))
-	return &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
-}
-
-// isPrivate reports whether other users cannot reach a folder.
-func isPrivate(dir string) bool {
-	info, err := os.Stat(dir)
-	return err != nil || info.Mode()&0o001 == 0 || dir != filepath.Dir(dir) && isPrivate(filepath.Dir(dir))
+	started, err := testserver.StartPostGIS()
+	must(t, err)
+	t.Cleanup(func() { must(t, started.Stop()) })
+	return &server{started}
 }
 
 func must(t *testing.T, err error) {
@@ -67,20 +28,10 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func (s *server) url() string {
-	return fmt.Sprintf("postgresql://gis:%s@127.0.0.1:%s/postgres", password, s.port)
-}
-
-func (s *server) psql(sql string) *exec.Cmd {
-	c := exec.Command(s.client, "-XqAt", "-v", "ON_ERROR_STOP=1", "-P", "null=NULL", "-c", sql, s.url())
-	c.Env = []string{"PGTZ=GMT", "PGCLIENTENCODING=UTF8", "PGOPTIONS=-c client_min_messages=warning -c lock_timeout=5s"}
-	return c
-}
-
 // sql runs statements with psql, and gives their rows with | between the values.
 func (s *server) sql(t *testing.T, sql string) string {
 	t.Helper()
-	out, err := s.psql(sql).CombinedOutput()
+	out, err := s.Psql(sql).CombinedOutput()
 	if err != nil {
 		t.Fatalf("%s: %v\n%s", sql, err, out)
 	}
@@ -111,7 +62,7 @@ func (s *server) run(t *testing.T, options engine.Options, text string) (*engine
 	t.Helper()
 	e := engine.New(engine.Builtins())
 	defer e.Close()
-	pipeline, err := e.Parse("p.yaml", []byte("name: test\n"+strings.ReplaceAll(text, "$DB", s.url())))
+	pipeline, err := e.Parse("p.yaml", []byte("name: test\n"+strings.ReplaceAll(text, "$DB", s.URL())))
 	must(t, err)
 	options.BatchRows = 2
 	return pipeline.Run(t.Context(), options)

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package postgres_test
+package testserver
 
 import "syscall"
 
