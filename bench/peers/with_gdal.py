@@ -1,12 +1,16 @@
 """The workloads in GDAL's ogr2ogr, called as a function."""
 
+import re
+
 from osgeo import gdal
 
 gdal.UseExceptions()
 
 
 def convert(output: str, source: str, options: str) -> None:
-    gdal.VectorTranslate(output, source, options=options).Close()
+    opening = re.compile(r"-oo (\S+)")  # only the command acts on these itself
+    layers = gdal.OpenEx(source, gdal.OF_VECTOR, open_options=opening.findall(options))
+    gdal.VectorTranslate(output, layers, options=opening.sub("", options)).Close()
 
 
 def geopackage(output: str) -> None:
