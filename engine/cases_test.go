@@ -56,6 +56,7 @@ func runCase(t *testing.T, recorder *recorder, files map[string]string) {
 			t.Fatalf("%d threads, batches of %d:\n%v", options.Threads, options.BatchRows, err)
 		}
 		checkWarnings(t, report, lines(files["warnings"]))
+		checkCounts(t, report, layers)
 		texts := checkLayers(t, layers, files)
 		if first == nil {
 			first = texts
@@ -101,6 +102,29 @@ func checkWarnings(t *testing.T, report *engine.Report, parts []string) {
 	all := report.Warnings.Error()
 	if len(report.Warnings) != len(parts) || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(all, part) }) {
 		t.Errorf("want warnings %q, got:\n%s", parts, all)
+	}
+}
+
+// checkCounts checks the report's sums, and its layers against the rows that were written.
+func checkCounts(t *testing.T, report *engine.Report, layers map[string]*layer) {
+	balanced := func(c engine.Counts) bool {
+		return c.In+c.Added == c.Out+c.Rejected+c.Dropped+c.Merged && min(c.Added, c.Merged, c.Dropped) >= 0
+	}
+	for _, pipeline := range report.Pipelines {
+		for _, s := range pipeline.Steps {
+			if !balanced(s.Counts) || len(s.Reads) > 0 && s.In > 0 && s.In != pipeline.Steps[s.Reads[0]].Out {
+				t.Errorf("%s: the counts do not add up: %+v", s.Label, s.Counts)
+			}
+		}
+		for _, l := range pipeline.Layers {
+			given := pipeline.Steps[l.From].Out
+			if l.Rejects {
+				given = pipeline.Steps[l.From].Rejected
+			}
+			if written := layers[l.Name]; !balanced(l.Counts) || l.In != given || written != nil && int(l.Out) != len(written.rows) {
+				t.Errorf("layer %s was given %d rows, but counts %+v", l.Name, given, l.Counts)
+			}
+		}
 	}
 }
 

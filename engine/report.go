@@ -51,12 +51,16 @@ type StepReport struct {
 }
 
 // Counts are rows, and the time spent on them, summed over the cores. Rejected
-// rows went to a rejects layer, and dropped ones nowhere.
+// rows went to a rejects layer, and dropped ones nowhere. Added rows are those
+// beyond one for each that came in, and merged ones live on as part of others.
+// Once a run has succeeded, In + Added = Out + Rejected + Dropped + Merged.
 type Counts struct {
 	In       int64         `json:"in"`
 	Out      int64         `json:"out"`
 	Rejected int64         `json:"rejected"`
 	Dropped  int64         `json:"dropped"`
+	Added    int64         `json:"added,omitempty"`
+	Merged   int64         `json:"merged,omitempty"`
 	Time     time.Duration `json:"time_ns"`
 }
 
@@ -126,6 +130,7 @@ func describeLayer(e *exec.Execution, pipeline *plan.Pipeline, layer *plan.Layer
 	}
 	writing := e.Writing(layer)
 	l.Out, l.Time = writing.Out.Load(), time.Duration(writing.Nanoseconds.Load())
+	l.In = l.Out
 	for _, stage := range layer.Stages {
 		c := countsOf(e, stage)
 		l.In, l.Dropped, l.Time = max(l.In, c.In), l.Dropped+c.Dropped, l.Time+c.Time
@@ -135,7 +140,10 @@ func describeLayer(e *exec.Execution, pipeline *plan.Pipeline, layer *plan.Layer
 
 func countsOf(e *exec.Execution, node *plan.Node) Counts {
 	c := e.Counts(node)
-	return Counts{In: c.In.Load(), Out: c.Out.Load(), Rejected: c.Rejected.Load(), Dropped: c.Dropped.Load(), Time: time.Duration(c.Nanoseconds.Load())}
+	return Counts{
+		In: c.In.Load(), Out: c.Out.Load(), Rejected: c.Rejected.Load(), Dropped: c.Dropped.Load(),
+		Added: c.Added.Load(), Merged: c.Merged.Load(), Time: time.Duration(c.Nanoseconds.Load()),
+	}
 }
 
 func columnsOf(s table.Schema) []Column {

@@ -21,6 +21,8 @@ type Aggregation struct {
 type Accumulator = interface {
 	// Add adds each row of inputs to its group. Rows must come in row order.
 	Add(inputs []*table.Column, groups []int32) error
+	// Size is the bytes that it holds beyond a value for each group.
+	Size() int
 	// Result is a value for each row of keys, which has a row for each group.
 	Result(w *work.Worker, keys *table.Batch) (*table.Column, error)
 }
@@ -40,6 +42,11 @@ func CompileAggregate(src string, env Env, keys table.Schema) (*Aggregation, err
 
 // Type is the type of the values.
 func (a *Aggregation) Type() table.Type { return a.root.Type }
+
+// Buffers reports whether an accumulator may keep something of every row.
+func (a *Aggregation) Buffers() bool {
+	return slices.ContainsFunc(a.aggregates, func(g *aggregate) bool { return !g.Folds || g.distinct || g.order.keys != nil })
+}
 
 // Inputs evaluates what the aggregate functions take, for the given rows of b,
 // or all if rows is nil.
@@ -89,6 +96,13 @@ func (a *accumulator) Add(inputs []*table.Column, groups []int32) error {
 		inputs = inputs[g.width():]
 	}
 	return nil
+}
+
+func (a *accumulator) Size() (size int) {
+	for _, state := range a.states {
+		size += fn.SizeOf(state)
+	}
+	return size
 }
 
 func (a *accumulator) Result(w *work.Worker, keys *table.Batch) (*table.Column, error) {

@@ -24,6 +24,8 @@ func (s filteredState) Add(inputs []*table.Column, groups []int32, count int) er
 	return addRows(s.State, inputs[:last], groups, fn.TrueRows(inputs[last]), count)
 }
 
+func (s filteredState) Size() int { return fn.SizeOf(s.State) }
+
 // distinctState passes on the first row of each group that has given arguments.
 type distinctState struct {
 	fn.State
@@ -36,6 +38,8 @@ func (s *distinctState) Add(inputs []*table.Column, groups []int32, count int) e
 	_, first := s.seen.Assign(s.seen.Keys(len(groups), key...))
 	return addRows(s.State, inputs, groups, first, count)
 }
+
+func (s *distinctState) Size() int { return s.seen.Size() + fn.SizeOf(s.State) }
 
 // orderedState keeps the rows, and sorts them when a result is wanted.
 type orderedState struct {

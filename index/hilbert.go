@@ -31,6 +31,17 @@ func HilbertOrderFunc(count int, box func(id int) Box) []int32 {
 
 const curveSide = 1 << 16
 
+// Hilbert is how far along a curve through extent the centre of a box lies, for
+// boxes that are too many to order in memory.
+func Hilbert(extent, box Box) uint32 {
+	side := max(extent.MaxX/4-extent.MinX/4, extent.MaxY/4-extent.MinY/4)
+	if box.IsEmpty() || !(side > 0) {
+		return 0
+	}
+	x, y := box.quarterCentre()
+	return hilbert(uint32((x-extent.MinX/4)/side*(curveSide-1)), uint32((y-extent.MinY/4)/side*(curveSide-1)))
+}
+
 func sortAlongCurve(entries, spare []uint64, box func(id int) Box) {
 	extent := EmptyBox()
 	for _, entry := range entries {

@@ -22,9 +22,18 @@ type Division struct {
 	// Weight is for an operator that keeps state of its own, rather than
 	// collecting or loading its rows: how many bytes it may need for each byte
 	// that it reads of its source or, without one, of the chain.
+	// What the operator reserves is taken from that first.
 	Weight int
-	// Streams is set if that state is at most about the rows' keys.
+	// Streams is set if that state is at most about the rows' keys. Rows that
+	// are expected to be few enough are then not weighed first.
 	Streams bool
+	// Grows is set if no rows need be weighed first, as the operator reserves its
+	// state as it goes. If that fails, it must set the rest of its own rows aside,
+	// or else return the error before it has read any.
+	Grows bool
+	// Oversized, if set, takes over for rows that all belong together and yet
+	// are too large. Without it, they fail the run.
+	Oversized Operator
 }
 
 // KeyFunc evaluates keys for each row, on any worker.

@@ -3,8 +3,6 @@ package step
 import (
 	"slices"
 
-	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -19,6 +17,10 @@ type Pairs struct {
 	Shapes *table.Column
 	// Distances, unless empty, has a last column for each pair; NULL without a match.
 	Distances []float64
+
+	// before and after are the rows at each end of the batch that are other lots' concern.
+	before, after int
+	filling
 }
 
 // Add adds a pair.
@@ -32,40 +34,14 @@ func (p *Pairs) AddShape(row int, match int32) {
 	p.Add(row, match)
 }
 
-// Pair calls add for each row of a batch of the given length, on any cores that
-// are idle. Scratch is the worker's own, and outlives the call.
-func Pair[S any](w *Worker, rows int, scratch *work.Local[S], add func(w *Worker, scratch *S, row int, out *Pairs) error) (*Pairs, error) {
-	parts, err := work.Gather(w, rows,
-		func(rows int) *Pairs {
-			return &Pairs{Rows: make([]int32, 0, rows), Matches: make([]int32, 0, rows), Shapes: table.NewColumn(table.Geometry.Type(), 0)}
-		},
-		func(w *Worker, out *Pairs, from, to int) error {
-			own := scratch.Get(w)
-			for row := from; row < to; row++ {
-				if err := add(w, own, row, out); err != nil {
-					return &diag.RowError{Row: row, Err: err}
-				}
-			}
-			return nil
-		})
-	if err != nil {
-		return nil, err
-	}
-	all, shapes := parts[0], []*table.Column{parts[0].Shapes}
-	for _, part := range parts[1:] {
-		all.Rows, all.Matches = append(all.Rows, part.Rows...), append(all.Matches, part.Matches...)
-		all.Distances, shapes = append(all.Distances, part.Distances...), append(shapes, part.Shapes)
-	}
-	all.Shapes = table.ConcatColumns(shapes)
-	return all, nil
-}
-
 // Emit passes the pairs on, and rejects the rows of b that are in none. A pair
 // has the columns of its row in b, with any new shape as column geometry, and
 // then those of its match in fields, which may be nil. However often large
 // values are repeated, batches keep to the task's limits.
 func (p *Pairs) Emit(t *Task, b *Batch, geometry int, fields *Batch) error {
-	if unpaired := table.Complement(p.Rows, b.Len); len(unpaired) > 0 {
+	unpaired := p.unpaired(b.Len)
+	t.CountAdded(len(p.Rows) + len(unpaired) - (b.Len - p.before - p.after))
+	if len(unpaired) > 0 {
 		if err := t.Reject(b, unpaired); err != nil {
 			return err
 		}
@@ -97,15 +73,36 @@ func (p *Pairs) Emit(t *Task, b *Batch, geometry int, fields *Batch) error {
 	return nil
 }
 
+func (p *Pairs) unpaired(rows int) (unpaired []int32) {
+	next := int32(p.before)
+	for _, row := range p.Rows {
+		for ; next < row; next++ {
+			unpaired = append(unpaired, next)
+		}
+		next = row + 1
+	}
+	for ; int(next) < rows-p.after; next++ {
+		unpaired = append(unpaired, next)
+	}
+	return unpaired
+}
+
 // batchEnd is where the batch of pairs that starts at from should end.
 func (p *Pairs) batchEnd(from int, limits table.Limits, b, fields *Batch) int {
 	const slack = 4 // lets a batch that merely gains some columns stay whole
 	end := min(from+limits.Rows, len(p.Rows))
 	room := slack*limits.Bytes + b.Size()
-	for end > from+1 && b.SizeOfRows(p.Rows[from:end])+fields.SizeOfRows(p.Matches[from:end]) > room {
+	for end > from+1 && b.SizeOfRows(p.Rows[from:end])+fields.SizeOfRows(p.Matches[from:end])+p.shapeBytes(from, end) > room {
 		end = (from + end) / 2
 	}
 	return end
+}
+
+func (p *Pairs) shapeBytes(from, to int) int {
+	if p.Shapes == nil || p.Shapes.Len == 0 {
+		return 0
+	}
+	return p.Shapes.Offsets[to] - p.Shapes.Offsets[from]
 }
 
 func (p *Pairs) distanceColumn(from, to int) *table.Column {

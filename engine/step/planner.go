@@ -105,6 +105,8 @@ type Expr interface {
 // Aggregation is a compiled expression over groups of rows.
 type Aggregation interface {
 	Type() table.Type
+	// Buffers reports whether an accumulator may keep something of every row.
+	Buffers() bool
 	// Inputs evaluates what the aggregate functions take, for the given rows of
 	// b, or all if rows is nil. Any number of workers may call it.
 	Inputs(w *Worker, b *Batch, rows []int32) ([]*table.Column, error)
@@ -116,6 +118,8 @@ type Aggregation interface {
 type Accumulator = interface {
 	// Add adds each row of inputs to its group. Rows must come in row order.
 	Add(inputs []*table.Column, groups []int32) error
+	// Size is the bytes that it holds beyond a value for each group.
+	Size() int
 	// Result is a value for each row of keys, which has a row for each group.
 	Result(w *Worker, keys *Batch) (*table.Column, error)
 }
@@ -132,6 +136,12 @@ type Run interface {
 	TempDir() (string, error)
 	// Drop accounts for rows that leave the chain outside a [Process].
 	Drop(rows int)
+	// CountAdded accounts for rows that the step gives beyond one for each that
+	// came in, and CountMerged for rows that live on only as part of others. A run
+	// fails unless in + added = out + rejected + dropped + merged. Any goroutine
+	// may call them, and [Pairs.Emit] does its own counting.
+	CountAdded(rows int)
+	CountMerged(rows int)
 
 	// Load reads all of a source. Other steps may share the batch.
 	Load(source Input) (*Batch, error)
@@ -153,10 +163,22 @@ type Run interface {
 	Rows(batches ...*Batch) Stream
 	// Sort is the rows in order, however many they are. Ties keep their order.
 	Sort(in Stream, order Order) (Stream, error)
-	// Divide runs an operator, in parts if it is too large for memory.
+	// Spool starts a place to set rows aside in.
+	Spool(s Schema) Spool
+	// Divide runs an operator, in parts if it is too large for memory. It first
+	// gives back what the step has reserved.
 	Divide(in Stream, d Division, operator Operator) (Stream, error)
 	// Reserve claims memory that the step needs beyond the rows that it loads or
 	// collects, such as GEOS's, until its last row has left. Any goroutine may
 	// call it. The error is for the operator to return.
 	Reserve(bytes int) error
+	// Spare is how many bytes could be reserved now.
+	Spare() int
+}
+
+// Spool keeps rows in order, on disk if they are many. It is for one goroutine at a time.
+type Spool interface {
+	Add(b *Batch) error
+	// Done gives the rows, which can be read like a source's until the pipeline ends.
+	Done() (Input, error)
 }

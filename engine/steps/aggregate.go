@@ -3,6 +3,7 @@ package steps
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gander-geo/gander/engine/step"
@@ -76,8 +77,20 @@ func (s *Summary) accepts(p step.Planner, rows step.Schema, from step.Column) bo
 // aggregations are several columns summed up over the same groups.
 type aggregations []step.Aggregation
 
+// tallyWeight is the memory that aggregates may need for each byte of their rows.
+const tallyWeight = 2
+
+func (a aggregations) buffer() bool { return slices.ContainsFunc(a, step.Aggregation.Buffers) }
+
+// costOf is the memory for the groups that the given rows of b begin.
+func (a aggregations) costOf(b *step.Batch, founders []int32) int {
+	const slot = 48 // for a group's key, and for each of its values
+	return tallyWeight*b.SizeOfRows(founders) + slot*(1+len(a))*len(founders)
+}
+
 // tally is aggregations under way.
 type tally struct {
+	size         int // of the accumulators, when growth was last called
 	columns      aggregations
 	accumulators []step.Accumulator
 }
@@ -90,36 +103,53 @@ func (a aggregations) start() *tally {
 	return t
 }
 
-// prepare evaluates the inputs for the given rows of b, or all if rows is nil.
-// Any worker may call it. The add that it returns puts each of those rows in
-// its group; adds must be called one at a time, in row order.
-func (t *tally) prepare(w *step.Worker, b *step.Batch, rows []int32) (add func(groups []int32) error, err error) {
-	inputs := make([][]*table.Column, len(t.columns))
+// inputs evaluates what each column takes, for the given rows of b, or all if
+// rows is nil. Any worker may call it.
+func (t *tally) inputs(w *step.Worker, b *step.Batch, rows []int32) ([]*step.Batch, error) {
+	inputs, count := make([]*step.Batch, len(t.columns)), b.Len
+	if rows != nil {
+		count = len(rows)
+	}
 	for i, column := range t.columns {
-		if inputs[i], err = column.Inputs(w, b, rows); err != nil {
+		columns, err := column.Inputs(w, b, rows)
+		if err != nil {
 			return nil, step.At(err, b)
 		}
+		inputs[i] = table.NewBatch(count, columns...)
 	}
-	return func(groups []int32) error {
-		for i, accumulator := range t.accumulators {
-			if err := accumulator.Add(inputs[i], groups); err != nil {
-				return step.At(err, &step.Batch{})
-			}
-		}
-		return nil
-	}, nil
+	return inputs, nil
 }
 
-// add is prepare and its add at once. No rows add nothing.
+// addAll puts each row of the inputs in its group. Calls must come one at a time, in row order.
+func (t *tally) addAll(inputs []*step.Batch, groups []int32) error {
+	for i, accumulator := range t.accumulators {
+		if err := accumulator.Add(inputs[i].Columns, groups); err != nil {
+			return step.At(err, &step.Batch{})
+		}
+	}
+	return nil
+}
+
+// growth is the memory for what has been buffered since the last call.
+func (t *tally) growth() int {
+	before := t.size
+	t.size = 0
+	for _, accumulator := range t.accumulators {
+		t.size += accumulator.Size()
+	}
+	return tallyWeight * (t.size - before)
+}
+
+// add is inputs and addAll at once. No rows add nothing.
 func (t *tally) add(w *step.Worker, b *step.Batch, rows, groups []int32) error {
 	if len(groups) == 0 {
 		return nil
 	}
-	add, err := t.prepare(w, b, rows)
+	inputs, err := t.inputs(w, b, rows)
 	if err != nil {
 		return err
 	}
-	return add(groups)
+	return t.addAll(inputs, groups)
 }
 
 // result is the columns, with a row for each row of keys.

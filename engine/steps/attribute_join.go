@@ -1,7 +1,10 @@
 package steps
 
 import (
+	"cmp"
+
 	"github.com/gander-geo/gander/engine/step"
+	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -49,8 +52,8 @@ func (s *AttributeJoin) Plan(p step.Planner, in step.Schema) (step.Schema, step.
 	}
 	division := join.keys.division(source)
 	if s.Match == matchSummarize {
-		division.Weight, division.Streams = 2, true
 		out, summaries := s.Fields.planSummaries(p, in, source.Schema())
+		division.Weight, division.Grows = tallyWeight, true
 		return out, step.Divisible(division, join.summarize(summaries))
 	}
 	out, columns := s.Fields.planCopies(p, in, source.Schema())
@@ -72,25 +75,25 @@ func (j attributeJoin) copy(columns []int, all bool) step.Operator {
 		index, fields := j.keys.newIndex(), source.Select(columns)
 		groups, _ := index.Assign(index.sourceKeys(source))
 		members := table.MembersOf(groups, index.Len())
+		var none work.Local[struct{}]
 		return r.Map(in, func(t *step.Task, b *step.Batch) error {
 			found, err := index.find(t.Worker, b)
 			if err != nil {
 				return err
 			}
-			pairs := step.Pairs{Rows: make([]int32, 0, b.Len), Matches: make([]int32, 0, b.Len)}
-			for row, group := range found {
-				switch {
+			return step.Pair(t, b.Len, &none, func(_ *step.Worker, _ *struct{}, row int, out *step.Pairs) error {
+				switch group := found[row]; {
 				case group != table.NoRow && all:
 					for _, match := range members.Of(int(group)) {
-						pairs.Add(row, match)
+						out.Add(row, match)
 					}
 				case group != table.NoRow:
-					pairs.Add(row, members.Of(int(group))[0])
+					out.Add(row, members.Of(int(group))[0])
 				case !j.rejects:
-					pairs.Add(row, step.NoMatch)
+					out.Add(row, step.NoMatch)
 				}
-			}
-			return pairs.Emit(t, b, -1, fields)
+				return nil
+			}, func(pairs *step.Pairs) error { return pairs.Emit(t, b, -1, fields) })
 		}), nil
 	}
 }
@@ -103,18 +106,25 @@ func (j attributeJoin) summarize(s summaries) step.Operator {
 		if err != nil {
 			return in, err
 		}
+		// A source that proves too large is still read to its end, so that its rows are counted.
+		var excess error
 		err = r.Drain(source, func(t *step.Task, b *step.Batch) error {
 			keys := index.sourceKeys(b)
-			add, err := sums.prepare(t.Worker, b, nil)
+			inputs, err := sums.inputs(t.Worker, b, nil)
 			if err != nil {
 				return err
 			}
 			return t.Later(func() error {
-				groups, _ := index.Assign(keys)
-				return add(groups)
+				if excess != nil {
+					return nil
+				}
+				groups, founders := index.Assign(keys)
+				err := sums.addAll(inputs, groups)
+				excess = r.Reserve(s.costOf(b, founders) + sums.growth())
+				return err
 			})
 		})
-		if err != nil {
+		if err = cmp.Or(err, excess); err != nil {
 			return in, err
 		}
 		unmatched := index.Len() // one more group, which stays empty

@@ -43,7 +43,7 @@ func (s *CleanCoverage) Plan(p step.Planner, in step.Schema) (step.Schema, step.
 		p.Projected(&s.MaxGapWidth, "clean_coverage with max_gap_width")
 		gap = *s.MaxGapWidth
 	}
-	return in, changeCoverage(in, geometry, func(w *step.Worker, all []geom.WKB) ([]geom.WKB, error) {
+	return in, changeCoverage(in, geometry, cleanWeight, func(w *step.Worker, all []geom.WKB) ([]geom.WKB, error) {
 		return coverage.Clean(w, all, snap, gap)
 	})
 }

@@ -50,6 +50,8 @@ func (s *CombineLines) Plan(p step.Planner, in step.Schema) (step.Schema, step.O
 		if err != nil {
 			return rows, step.At(err, all)
 		}
+		r.CountMerged(all.Len)
+		r.CountAdded(chains.Len())
 		size := len(geometry.Of(all).Data) / chains.Len()
 		return step.Generate(chains.Len(), func(from, to int) *step.Batch {
 			joined := table.NewColumn(table.Geometry.Type(), to-from).Reserve(size * (to - from))

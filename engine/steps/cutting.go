@@ -6,6 +6,7 @@ import (
 	"github.com/gander-geo/gander/geom/overlay"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/table"
 )
 
 // What the manual says of more than one overlay.
@@ -36,26 +37,23 @@ func (c cutting) run(r step.Run, in step.Stream) (step.Stream, error) {
 	fields := source.Select(c.fields)
 	var cutters work.Local[overlay.Cutter]
 	return r.Map(in, func(t *step.Task, b *step.Batch) error {
-		pairs, err := c.cut.pair(t, &cutters, layer, b, c.geometry)
-		if err != nil {
-			return err
-		}
-		return pairs.Emit(t, b, c.geometry.Index, fields)
+		return c.cut.pair(t, &cutters, layer, c.geometry.Of(b), func(pairs *step.Pairs) error {
+			return pairs.Emit(t, b, c.geometry.Index, fields)
+		})
 	}), nil
 }
 
-// pair cuts each row of b.
-func (cut cutFunc) pair(t *step.Task, cutters *work.Local[overlay.Cutter], layer *relate.Layer, b *step.Batch, geometry step.Column) (*step.Pairs, error) {
-	shapes := geometry.Of(b)
-	return step.Pair(t.Worker, b.Len, cutters, func(w *step.Worker, c *overlay.Cutter, row int, out *step.Pairs) error {
+// pair cuts each of a batch's shapes.
+func (cut cutFunc) pair(t *step.Task, cutters *work.Local[overlay.Cutter], layer *relate.Layer, shapes *table.Column, emit func(*step.Pairs) error) error {
+	return step.Pair(t, shapes.Len, cutters, func(w *step.Worker, c *overlay.Cutter, row int, out *step.Pairs) error {
 		if len(out.Rows) == 0 {
 			// Results are mostly about as large as their rows.
-			out.Shapes.Reserve(shapes.Size() / b.Len * cap(out.Rows) * 9 / 8)
+			out.Shapes.Reserve(shapes.Size() / shapes.Len * cap(out.Rows) * 9 / 8)
 		}
 		shape := shapes.Geometry(row)
 		c.Load(w, layer, shape)
 		return cut(w, c, layer, shape, cutRows{out, row})
-	})
+	}, emit)
 }
 
 // cutRows takes the rows that are made of one row.

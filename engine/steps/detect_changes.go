@@ -71,7 +71,7 @@ func (s *DetectChanges) Plan(p step.Planner, in step.Schema) (step.Schema, step.
 		if err != nil {
 			return step.Stream{}, err
 		}
-		d := &changeDetector{comparison: c, keys: table.NewGrouper()}
+		d := &changeDetector{comparison: c, keys: table.NewGrouper(), reserve: r.Reserve}
 		if err := d.index(rows); err != nil {
 			return step.Stream{}, step.At(err, rows)
 		}
@@ -107,13 +107,17 @@ type changeDetector struct {
 	older   *step.Batch
 	keys    *table.Grouper
 	inChain table.Mask // of groups
+	reserve func(bytes int) error
 }
 
 func (d *changeDetector) index(rows *step.Batch) (err error) {
 	if d.older, err = d.fitSource(rows); err != nil {
 		return err
 	}
-	groups, _ := d.keys.Assign(agreeingKeys(d.keys, d.older.Select(d.key)))
+	groups, _, err := assignKeys(d.keys, agreeingKeys(d.keys, d.older.Select(d.key)), d.reserve)
+	if err != nil {
+		return err
+	}
 	for row, group := range groups {
 		if int(group) != row {
 			return d.repeatedKey(d.older, row, fmt.Sprintf("source %q", d.source))
@@ -134,8 +138,10 @@ func (d *changeDetector) markNewer(t *step.Task, b *step.Batch) error {
 	}
 	keys := agreeingKeys(d.keys, b.Select(d.key))
 	var groups []int32
-	err = t.InOrder(func() error {
-		groups, _ = d.keys.Assign(keys)
+	err = t.InOrder(func() (err error) {
+		if groups, _, err = assignKeys(d.keys, keys, d.reserve); err != nil {
+			return err
+		}
 		for row, group := range groups {
 			if d.inChain.Has(int(group)) {
 				return d.repeatedKey(b, row, "the newer rows")
@@ -192,5 +198,6 @@ func (d *changeDetector) markRemoved(t *step.Task, b *step.Batch) error {
 	last := len(b.Columns) - 1
 	numbers := table.Values[int32](b.Columns[last])
 	removed := b.Take(slices.DeleteFunc(table.Sequence(b.Len), func(row int32) bool { return d.inChain.Has(int(numbers[row])) }))
+	t.CountAdded(removed.Len)
 	return t.Emit(removed.Replace(last, table.TextColumn("removed").Repeat(removed.Len)))
 }

@@ -34,7 +34,7 @@ var dissolveStep = step.Define[Dissolve](step.Doc{
 })
 
 // unionWeight is the memory that a union may need for each byte of its shapes.
-const unionWeight = 5
+const unionWeight = 3
 
 // Dissolve is the `dissolve` step.
 type Dissolve struct {
@@ -44,27 +44,63 @@ type Dissolve struct {
 // Plan implements [step.Step].
 func (s *Dissolve) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
 	out, grouping := s.plan(p, in)
-	geometry := in.Geometry()
-	division := grouping.division(2)
-	if division.Streams = geometry < 0; geometry >= 0 {
+	d := dissolving{grouping: grouping, in: in, out: out, geometry: in.Geometry()}
+	if d.geometry >= 0 {
 		p.Geometry(in)
-		division.Weight = unionWeight
 	}
-	return out, step.Divisible(division, func(r step.Run, rows step.Stream) (step.Stream, error) {
-		var all [][]geom.WKB
-		var groups [][]int32
-		result, err := grouping.fold(r, rows, func(b *step.Batch, of []int32) {
-			if geometry >= 0 {
-				all, groups = append(all, shapes.List(b.Columns[geometry])), append(groups, slices.Clone(of))
-			}
-		})
-		if err != nil || geometry < 0 || result.Len == 0 {
-			return r.Rows(result), err
+	division := d.division()
+	division.Grows = d.geometry < 0 && !grouping.aggregates.buffer()
+	return out, step.Divisible(division, d.run)
+}
+
+// dissolving is a planned [Dissolve].
+type dissolving struct {
+	grouping
+	in, out  step.Schema
+	geometry int // -1 for a table
+}
+
+func (d dissolving) division() step.Division {
+	division := d.grouping.division(tallyWeight)
+	if division.Oversized = d.run; d.geometry >= 0 {
+		division.Weight, division.Oversized = unionWeight, d.runInPieces
+	}
+	return division
+}
+
+func (d dissolving) run(r step.Run, rows step.Stream) (step.Stream, error) {
+	var all [][]geom.WKB
+	var groups [][]int32
+	result, rest, err := d.fold(r, rows, d.in, func(b *step.Batch, of []int32) error {
+		if d.geometry >= 0 {
+			all, groups = append(all, shapes.List(b.Columns[d.geometry])), append(groups, slices.Clone(of))
 		}
-		members := table.MembersOf(slices.Concat(groups...), result.Len)
-		unions, err := uniteGroups(r.Worker(), grouping.keySchema, result, slices.Concat(all...), members)
-		return r.Rows(result.Append(unions)), err
+		return nil
 	})
+	if err == nil && d.geometry >= 0 && result.Len > 0 {
+		var unions *table.Column
+		unions, err = uniteGroups(r.Worker(), d.keySchema, result, slices.Concat(all...), table.MembersOf(slices.Concat(groups...), result.Len))
+		result = result.Append(unions)
+	}
+	if err != nil {
+		return rows, err
+	}
+	return d.followByRest(r, result, rest)
+}
+
+// followByRest is a result, and then the groups of any rows that had no room in it.
+func (d dissolving) followByRest(r step.Run, result *step.Batch, rest step.Spool) (step.Stream, error) {
+	if rest == nil {
+		return r.Rows(result), nil
+	}
+	first, errFirst := setAside(r, r.Rows(result), d.out)
+	later, errLater := rest.Done()
+	if err := cmp.Or(errFirst, errLater); err != nil {
+		return step.Stream{}, err
+	}
+	rows, errFirst := r.Stream(first)
+	more, errLater := operate(r, later, step.Divisible(d.division(), d.run))
+	return rows.Then(more), cmp.Or(errFirst, errLater)
 }
 
 func uniteGroups(w *step.Worker, keys step.Schema, groups *step.Batch, all []geom.WKB, members table.Members) (*table.Column, error) {
@@ -78,7 +114,7 @@ func uniteGroups(w *step.Worker, keys step.Schema, groups *step.Batch, all []geo
 				own = append(own, all[row])
 			}
 			if out.Data, err = uniter.Append(w, out.Data, own); err != nil {
-				return fmt.Errorf("%s: %w", cmp.Or(describeKey(keys, groups, group), "all rows"), err)
+				return inGroup(keys, groups, group, err)
 			}
 			out.EndGeometry()
 		}
@@ -88,4 +124,8 @@ func uniteGroups(w *step.Worker, keys step.Schema, groups *step.Batch, all []geo
 		return nil, err
 	}
 	return table.ConcatColumns(parts), nil
+}
+
+func inGroup(keys step.Schema, groups *step.Batch, group int, err error) error {
+	return fmt.Errorf("%s: %w", cmp.Or(describeKey(keys, groups, group), "all rows"), err)
 }

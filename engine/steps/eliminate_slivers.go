@@ -64,7 +64,7 @@ func (s *EliminateSlivers) Plan(p step.Planner, in step.Schema) (step.Schema, st
 		if err != nil {
 			return all, err
 		}
-		r.Drop(all.Len - len(kept))
+		r.CountMerged(all.Len - len(kept))
 		return all.Replace(geometry.Index, shapes.FromList(merged)).Take(kept), nil
 	})
 }

@@ -47,23 +47,21 @@ func (s *Explode) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operat
 	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
 		var scratch work.Local[geom.Shape]
 		return r.Map(rows, func(t *step.Task, b *step.Batch) error {
-			pairs, err := pairParts(t, geometry.Of(b), &scratch, math.MaxInt)
-			if err != nil {
-				return err
-			}
-			var numbers *step.Batch
-			if name != "" {
-				numbers = numberParts(pairs)
-			}
-			return pairs.Emit(t, b.Select(kept), out.Geometry(), numbers)
+			return pairParts(t, geometry.Of(b), &scratch, math.MaxInt, func(pairs *step.Pairs) error {
+				var numbers *step.Batch
+				if name != "" {
+					numbers = numberParts(pairs)
+				}
+				return pairs.Emit(t, b.Select(kept), out.Geometry(), numbers)
+			})
 		}), nil
 	}
 }
 
 // pairParts pairs each row with its single parts, subdivided if they have more
 // than maxVertices. A geometry without parts stays as it is.
-func pairParts(t *step.Task, geometries *table.Column, scratch *work.Local[geom.Shape], maxVertices int) (*step.Pairs, error) {
-	return step.Pair(t.Worker, geometries.Len, scratch, func(w *step.Worker, shape *geom.Shape, row int, out *step.Pairs) error {
+func pairParts(t *step.Task, geometries *table.Column, scratch *work.Local[geom.Shape], maxVertices int, take func(*step.Pairs) error) error {
+	return step.Pair(t, geometries.Len, scratch, func(w *step.Worker, shape *geom.Shape, row int, out *step.Pairs) error {
 		emit := func(piece geom.WKB) {
 			out.Shapes.Data = append(out.Shapes.Data, piece...)
 			out.AddShape(row, step.NoMatch)
@@ -77,7 +75,7 @@ func pairParts(t *step.Task, geometries *table.Column, scratch *work.Local[geom.
 			}
 		}
 		return nil
-	})
+	}, take)
 }
 
 // numberParts matches each pair with its number among those of its row.

@@ -1,7 +1,9 @@
 package steps
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gander-geo/gander/engine/step"
@@ -111,34 +113,73 @@ func (g grouping) division(weight int) step.Division {
 	}}
 }
 
+// folding is rows on their way into groups.
+type folding struct {
+	grouping
+	run      step.Run
+	grouper  *table.Grouper
+	sums     *tally
+	founding []*step.Batch
+	seen     func(b *step.Batch, groups []int32) error
+	in       step.Schema
+	// rest, once memory has run out, takes the rows of groups that are new. So all
+	// of those groups first appear after all that are folded.
+	rest step.Spool
+}
+
 // fold reads rows into a row of keys and aggregates for each group, in order of
 // first appearance. Each batch goes to seen, in order, with its rows' groups.
-func (g grouping) fold(r step.Run, rows step.Stream, seen func(b *step.Batch, groups []int32)) (*step.Batch, error) {
-	grouper, sums := table.NewGrouper(), g.aggregates.start()
-	var founding []*step.Batch
-	err := r.Drain(rows, func(t *step.Task, b *step.Batch) error {
-		values, err := g.keysOf(t.Worker, b)
-		if err != nil {
-			return err
-		}
-		keys := grouper.Keys(b.Len, values.Columns...)
-		add, err := sums.prepare(t.Worker, b, nil)
-		if err != nil {
-			return err
-		}
-		return t.Later(func() error {
-			groups, founders := grouper.Assign(keys)
-			if len(founders) > 0 {
-				founding = append(founding, values.Take(founders))
-			}
-			seen(b, groups)
-			return add(groups)
-		})
-	})
-	if err != nil || len(founding) == 0 {
-		return &step.Batch{}, err
+// Rest is nil, or has the rows of the later groups for which there was no room.
+func (g grouping) fold(r step.Run, rows step.Stream, in step.Schema, seen func(b *step.Batch, groups []int32) error) (_ *step.Batch, rest step.Spool, _ error) {
+	f := &folding{grouping: g, run: r, grouper: table.NewGrouper(), sums: g.aggregates.start(), seen: seen, in: in}
+	if err := r.Drain(rows, f.process); err != nil || len(f.founding) == 0 {
+		return &step.Batch{}, nil, err
 	}
-	keys := table.Concat(g.keySchema, founding)
-	columns, err := sums.result(r.Worker(), keys)
-	return keys.Append(columns...), err
+	keys := table.Concat(g.keySchema, f.founding)
+	columns, err := f.sums.result(r.Worker(), keys)
+	return keys.Append(columns...), f.rest, err
+}
+
+func (f *folding) process(t *step.Task, b *step.Batch) error {
+	values, err := f.keysOf(t.Worker, b)
+	if err != nil {
+		return err
+	}
+	keys := f.grouper.Keys(b.Len, values.Columns...)
+	inputs, err := f.sums.inputs(t.Worker, b, nil)
+	if err != nil {
+		return err
+	}
+	return t.Later(func() error {
+		if f.rest != nil {
+			return f.addKnown(b, inputs, f.grouper.Find(keys))
+		}
+		groups, founders := f.grouper.Assign(keys)
+		if len(founders) > 0 {
+			f.founding = append(f.founding, values.Take(founders))
+			if f.run.Reserve(f.aggregates.costOf(b, founders)) != nil {
+				f.rest = f.run.Spool(f.in)
+			}
+		}
+		f.run.CountMerged(b.Len - len(founders))
+		return f.add(b, inputs, groups)
+	})
+}
+
+// addKnown folds the rows that have a group, and sets the others aside.
+func (f *folding) addKnown(b *step.Batch, inputs []*step.Batch, groups []int32) error {
+	known := slices.DeleteFunc(table.Sequence(b.Len), func(row int32) bool { return groups[row] == table.NoRow })
+	if err := f.rest.Add(b.Take(table.Complement(known, b.Len))); err != nil || len(known) == 0 {
+		return err
+	}
+	for i := range inputs {
+		inputs[i] = inputs[i].Take(known)
+	}
+	groups = slices.DeleteFunc(groups, func(group int32) bool { return group == table.NoRow })
+	f.run.CountMerged(len(known))
+	return f.add(b.Take(known), inputs, groups)
+}
+
+func (f *folding) add(b *step.Batch, inputs []*step.Batch, groups []int32) error {
+	return cmp.Or(f.seen(b, groups), f.sums.addAll(inputs, groups), f.run.Reserve(f.sums.growth()))
 }

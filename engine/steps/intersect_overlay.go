@@ -6,7 +6,6 @@ import (
 	"github.com/gander-geo/gander/geom/overlay"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/internal/shapes"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -16,8 +15,7 @@ var intersectOverlayStep = step.Define[IntersectOverlay](step.Doc{
 	Summary: "Cut each row into a piece for every source feature that it overlaps.",
 	Details: "A piece has the row's columns and its feature's fields. Pieces follow source order, and rows that give none are dropped.\n\n" +
 		"With `keep: base`, a row's pieces are followed by what `erase` would leave of it, with NULL fields. " +
-		"With `keep: both`, all those rows are followed by what they leave of each source feature, with NULL in the chain's columns; " +
-		"this holds the chain in memory.\n\n" + ownDimensionDetails + overlayDetails,
+		"With `keep: both`, all those rows are followed by what they leave of each source feature, with NULL in the chain's columns.\n\n" + ownDimensionDetails + overlayDetails,
 	AlsoKnownAs: []string{"Intersection", "Union", "Intersect", "Identity", "AreaOnAreaOverlayer", "LineOnAreaOverlayer"},
 	Example: step.Example{
 		About: "Cut the parks at district borders, and name each piece's district.",
@@ -48,13 +46,16 @@ func (s *IntersectOverlay) Plan(p step.Planner, in step.Schema) (step.Schema, st
 	pieces.fields = fields
 	pieces.cut = func(_ *step.Worker, c *overlay.Cutter, _ *relate.Layer, shape geom.WKB, out cutRows) error {
 		features, err := c.Candidates(relate.Intersects)
-		for i := 0; i < len(features) && err == nil; i++ {
-			err = out.add(features[i], c.Inside, features[i:i+1])
+		for i := range out.pairs.Items(len(features) + 1) {
+			switch {
+			case err != nil:
+			case i < len(features):
+				err = out.add(features[i], c.Inside, features[i:i+1])
+			case keepsRest:
+				err = out.addRest(c, shape, features)
+			}
 		}
-		if err != nil || !keepsRest {
-			return err
-		}
-		return out.addRest(c, shape, features)
+		return err
 	}
 	if s.Keep == "both" {
 		return out, overlayUnion{pieces, in}.run
@@ -69,31 +70,33 @@ type overlayUnion struct {
 }
 
 func (u overlayUnion) run(r step.Run, in step.Stream) (step.Stream, error) {
-	chain, err := r.Collect(in, u.chain)
+	chain, err := setAside(r, in, u.chain)
 	if err != nil {
 		return in, err
 	}
-	pieces, err := u.cutting.run(r, r.Rows(chain))
+	pieces, err := operate(r, chain, u.operator())
 	if err != nil {
 		return in, err
 	}
-	source, err := r.Load(u.source.Input)
-	if err != nil {
-		return in, err
+	masks := sourceLayer{chain, u.geometry}
+	rest, err := operate(r, u.source.Input, masks.near(u.source.geometry, 0, u.rest(masks)))
+	return pieces.Then(rest), err
+}
+
+// rest is the operator that gives what the chain leaves of the source's rows.
+func (u overlayUnion) rest(chain sourceLayer) step.Operator {
+	return func(r step.Run, source step.Stream) (step.Stream, error) {
+		_, layer, err := chain.load(r)
+		var cutters work.Local[overlay.Cutter]
+		return r.Map(source, func(t *step.Task, b *step.Batch) error {
+			return cutFunc(cutRest).pair(t, &cutters, layer, u.source.geometry.Of(b), func(rest *step.Pairs) error {
+				fields := b.Select(u.fields).Take(rest.Rows)
+				own := table.NullBatch(u.chain, fields.Len).Replace(u.geometry.Index, rest.Shapes)
+				t.CountAdded(fields.Len)
+				return t.Emit(fields.WithColumns(own.Columns...).Append(fields.Columns...))
+			})
+		}), err
 	}
-	layer, err := relate.NewLayer(r.Worker(), shapes.List(u.geometry.Of(chain)))
-	if err != nil {
-		return in, err
-	}
-	var cutters work.Local[overlay.Cutter]
-	return pieces.Then(r.Map(r.Rows(source), func(t *step.Task, b *step.Batch) error {
-		rest, err := cutFunc(cutRest).pair(t, &cutters, layer, b, u.source.geometry)
-		if err != nil || len(rest.Rows) == 0 {
-			return err
-		}
-		rows := table.NullBatch(u.chain, len(rest.Rows)).Replace(u.geometry.Index, rest.Shapes)
-		return t.Emit(rows.Append(b.Select(u.fields).Take(rest.Rows).Columns...))
-	})), nil
 }
 
 // cutRest gives what a layer leaves of a shape, and nothing for NULL or empty ones.

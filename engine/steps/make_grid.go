@@ -44,6 +44,7 @@ func (s *MakeGrid) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
 		box := geom.EmptyBox()
 		err := r.Drain(rows, func(t *step.Task, b *step.Batch) error {
+			r.CountMerged(b.Len)
 			own := shapes.Bounds(geometry.Of(b))
 			return t.Later(func() error {
 				box = box.Union(own)
@@ -57,7 +58,11 @@ func (s *MakeGrid) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 		if err != nil {
 			return step.Stream{}, fmt.Errorf("%w: raise size", err)
 		}
-		return step.Generate(cells.Positions(), func(from, to int) *step.Batch { return cellRows(cells, from, to) }), nil
+		return step.Generate(cells.Positions(), func(from, to int) *step.Batch {
+			b := cellRows(cells, from, to)
+			r.CountAdded(b.Len)
+			return b
+		}), nil
 	}
 }
 

@@ -38,7 +38,10 @@ func (s *Merge) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator
 		if err != nil {
 			return step.Stream{}, err
 		}
-		return r.Map(chain, fitChain.emit).Then(r.Map(appended, fitSource.emit)), nil
+		return r.Map(chain, fitChain.emit).Then(r.Map(appended, func(t *step.Task, b *step.Batch) error {
+			t.CountAdded(b.Len)
+			return fitSource.emit(t, b)
+		})), nil
 	}
 }
 

@@ -90,7 +90,7 @@ func (n nearest) run(r step.Run, in step.Stream) (step.Stream, error) {
 			return err
 		}
 		rows := n.geometry.Of(b)
-		pairs, err := step.Pair(t.Worker, b.Len, &queries, func(_ *step.Worker, q *relate.Query, row int, out *step.Pairs) error {
+		return step.Pair(t, b.Len, &queries, func(_ *step.Worker, q *relate.Query, row int, out *step.Pairs) error {
 			found := n.find(q, layer, rows, row, excluded)
 			for _, neighbor := range found {
 				n.add(out, row, neighbor.ID, neighbor.Distance)
@@ -99,11 +99,7 @@ func (n nearest) run(r step.Run, in step.Stream) (step.Stream, error) {
 				n.add(out, row, step.NoMatch, 0)
 			}
 			return nil
-		})
-		if err != nil {
-			return err
-		}
-		return pairs.Emit(t, b, n.geometry.Index, fields)
+		}, func(pairs *step.Pairs) error { return pairs.Emit(t, b, n.geometry.Index, fields) })
 	}), nil
 }
 

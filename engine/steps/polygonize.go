@@ -37,7 +37,12 @@ func (*Polygonize) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 		if all.Len == 0 {
 			return &step.Batch{}, nil
 		}
+		if err := reserveFor(r, geometry.Of(all), polygonizeWeight); err != nil {
+			return all, err
+		}
 		faces, err := lines.Polygonize(r.Worker(), shapes.List(geometry.Of(all)))
+		r.CountMerged(all.Len)
+		r.CountAdded(len(faces))
 		return table.NewBatch(len(faces), shapes.FromList(faces)), err
 	})
 }

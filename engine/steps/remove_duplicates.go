@@ -57,12 +57,23 @@ func (s *RemoveDuplicates) Plan(p step.Planner, in step.Schema) (step.Schema, st
 		return r.Map(rows, func(t *step.Task, b *step.Batch) error {
 			keys := agreeingKeys(seen, b.Select(key))
 			var firsts []int32
-			if err := t.InOrder(func() error { _, firsts = seen.Assign(keys); return nil }); err != nil {
+			err := t.InOrder(func() (err error) {
+				_, firsts, err = assignKeys(seen, keys, r.Reserve)
+				return err
+			})
+			if err != nil {
 				return err
 			}
 			return t.Keep(b, firsts)
 		}), nil
 	})
+}
+
+// assignKeys is [table.Grouper.Assign], with the memory that it takes reserved.
+func assignKeys(g *table.Grouper, keys table.Keys, reserve func(bytes int) error) (groups, founders []int32, err error) {
+	before := g.Size()
+	groups, founders = g.Assign(keys)
+	return groups, founders, reserve(g.Size() - before)
 }
 
 // agreeingKeys prepares keys that are equal for rows that agree in all columns of b.

@@ -55,7 +55,7 @@ func (s *Simplify) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 	if !s.SharedBoundaries {
 		return in, singly
 	}
-	together := changeCoverage(in, geometry, func(w *step.Worker, all []geom.WKB) ([]geom.WKB, error) {
+	together := changeCoverage(in, geometry, thinWeight, func(w *step.Worker, all []geom.WKB) ([]geom.WKB, error) {
 		return coverage.Simplify(w, all, s.Tolerance, s.KeepOuterBoundary)
 	})
 	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
@@ -68,10 +68,13 @@ func (s *Simplify) Plan(p step.Planner, in step.Schema) (step.Schema, step.Opera
 }
 
 // changeCoverage is the operator that changes all the geometries at once.
-func changeCoverage(in step.Schema, geometry step.Column, change func(*step.Worker, []geom.WKB) ([]geom.WKB, error)) step.Operator {
+func changeCoverage(in step.Schema, geometry step.Column, weight int, change func(*step.Worker, []geom.WKB) ([]geom.WKB, error)) step.Operator {
 	return step.Global(in, func(r step.Run, all *step.Batch) (*step.Batch, error) {
 		if all.Len == 0 {
 			return all, nil
+		}
+		if err := reserveFor(r, geometry.Of(all), weight); err != nil {
+			return all, err
 		}
 		changed, err := change(r.Worker(), shapes.List(geometry.Of(all)))
 		if err != nil {

@@ -98,7 +98,7 @@ func (j spatialJoin) copy(columns []int, match matcher) step.Operator {
 		var cutters work.Local[overlay.Cutter]
 		return r.Map(in, func(t *step.Task, b *step.Batch) error {
 			rows := j.geometry.Of(b)
-			pairs, err := step.Pair(t.Worker, b.Len, &cutters, func(w *step.Worker, cutter *overlay.Cutter, row int, out *step.Pairs) error {
+			return step.Pair(t, b.Len, &cutters, func(w *step.Worker, cutter *overlay.Cutter, row int, out *step.Pairs) error {
 				cutter.Query.Expect(layer, j.condition, rows, row, b.Len)
 				features, err := match(cutter, w, layer, rows.Geometry(row), j.condition)
 				for _, feature := range features {
@@ -108,11 +108,7 @@ func (j spatialJoin) copy(columns []int, match matcher) step.Operator {
 					out.Add(row, step.NoMatch)
 				}
 				return err
-			})
-			if err != nil {
-				return err
-			}
-			return pairs.Emit(t, b, j.geometry.Index, fields)
+			}, func(pairs *step.Pairs) error { return pairs.Emit(t, b, j.geometry.Index, fields) })
 		}), nil
 	}
 }

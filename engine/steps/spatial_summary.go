@@ -1,6 +1,7 @@
 package steps
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gander-geo/gander/engine/step"
@@ -96,7 +97,7 @@ func (s *spatialSummary) streamSource(r step.Run, in step.Stream) (step.Stream, 
 	sums := s.start(chain.Len)
 	var queries work.Local[relate.Query]
 	if err := r.Drain(source, func(t *step.Task, b *step.Batch) error {
-		return s.addSourceBatch(t, queries.Get(t.Worker), layer, b, sums)
+		return s.addSourceBatch(r, t, queries.Get(t.Worker), layer, b, sums)
 	}); err != nil {
 		return in, err
 	}
@@ -107,15 +108,15 @@ func (s *spatialSummary) streamSource(r step.Run, in step.Stream) (step.Stream, 
 	return r.Map(r.Rows(chain.Append(columns.Columns...)), s.emit), nil
 }
 
-func (s *spatialSummary) addSourceBatch(t *step.Task, q *relate.Query, chain *relate.Layer, b *step.Batch, sums rowSums) error {
+func (s *spatialSummary) addSourceBatch(r step.Run, t *step.Task, q *relate.Query, chain *relate.Layer, b *step.Batch, sums rowSums) error {
 	pending := pendingPairs{expected: b.Len, flush: func(features, groups []int32) error {
-		add, err := sums.prepare(t.Worker, b, features)
+		inputs, err := sums.inputs(t.Worker, b, features)
 		if err != nil {
 			return err
 		}
 		return t.Later(func() error {
 			sums.mark(groups)
-			return add(groups)
+			return cmp.Or(sums.addAll(inputs, groups), r.Reserve(sums.growth()))
 		})
 	}}
 	features, condition := s.source.geometry.Of(b), s.condition.Converse()

@@ -73,6 +73,9 @@ func splitEachOther(in step.Schema, geometry step.Column, tolerance float64) ste
 		if err != nil || all.Len == 0 {
 			return r.Rows(), err
 		}
+		if err := reserveFor(r, geometry.Of(all), networkWeight); err != nil {
+			return rows, err
+		}
 		network, err := lines.NewNetwork(r.Worker(), shapes.List(geometry.Of(all)), tolerance)
 		if err != nil {
 			return rows, err
@@ -99,7 +102,7 @@ type lineCutting struct {
 // emit passes on a row for each piece, and each row that has none as it is.
 func (l *lineCutting) emit(t *step.Task, b *step.Batch, cut func(c *lines.Cutter, row int) []lines.Piece) error {
 	whole := l.geometry.Of(b)
-	pairs, err := step.Pair(t.Worker, b.Len, &l.cutters, func(_ *step.Worker, c *lines.Cutter, row int, out *step.Pairs) error {
+	return step.Pair(t, b.Len, &l.cutters, func(_ *step.Worker, c *lines.Cutter, row int, out *step.Pairs) error {
 		if len(out.Rows) == 0 {
 			out.Shapes.Reserve(whole.Size() / b.Len * cap(out.Rows) * 3 / 2)
 		}
@@ -113,9 +116,5 @@ func (l *lineCutting) emit(t *step.Task, b *step.Batch, cut func(c *lines.Cutter
 			out.AddShape(row, pieces[i].Feature)
 		}
 		return nil
-	})
-	if err != nil {
-		return err
-	}
-	return pairs.Emit(t, b, l.geometry.Index, l.fields)
+	}, func(pairs *step.Pairs) error { return pairs.Emit(t, b, l.geometry.Index, l.fields) })
 }

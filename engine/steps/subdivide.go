@@ -38,11 +38,9 @@ func (s *Subdivide) Plan(p step.Planner, in step.Schema) (step.Schema, step.Oper
 	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
 		var scratch work.Local[geom.Shape]
 		return r.Map(rows, func(t *step.Task, b *step.Batch) error {
-			pairs, err := pairParts(t, geometry.Of(b), &scratch, s.MaxVertices)
-			if err != nil {
-				return err
-			}
-			return pairs.Emit(t, b, geometry.Index, nil)
+			return pairParts(t, geometry.Of(b), &scratch, s.MaxVertices, func(pairs *step.Pairs) error {
+				return pairs.Emit(t, b, geometry.Index, nil)
+			})
 		}), nil
 	}
 }

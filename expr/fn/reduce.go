@@ -10,6 +10,8 @@ import (
 type Reducer struct {
 	Type  table.Type
 	Start func() State
+	// Folds is set if the state grows only with the groups, and not with their rows.
+	Folds bool
 }
 
 // State folds rows into groups, which are numbered from 0.
@@ -20,6 +22,15 @@ type State interface {
 	// Result is a new column with a value for each of count groups, some of
 	// which may have had no rows. More rows may be added afterwards.
 	Result(w *work.Worker, count int) (*table.Column, error)
+}
+
+// SizeOf is the bytes that a state holds beyond a value for each group. A state
+// that has any reports them with a method Size.
+func SizeOf(s State) int {
+	if sized, ok := s.(interface{ Size() int }); ok {
+		return sized.Size()
+	}
+	return 0
 }
 
 // Buffered is an aggregate that keeps its rows. Finish appends to out the value
@@ -70,6 +81,11 @@ func (b *Buffer) Add(args []*table.Column, groups []int32, _ int) error {
 	}
 	b.Groups = append(b.Groups, groups...)
 	return nil
+}
+
+// Size is the memory that the rows take.
+func (b *Buffer) Size() int {
+	return table.NewBatch(len(b.Groups), b.Args...).Size() + 4*len(b.Groups)
 }
 
 // Window is one use of a window function.

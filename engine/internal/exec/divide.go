@@ -28,6 +28,7 @@ const (
 
 // Divide runs the operator on all its rows if it has the memory, and else part by part.
 func (r *nodeRun) Divide(in stream.Stream, d step.Division, operator step.Operator) (stream.Stream, error) {
+	r.release()
 	r.divisible = true
 	defer func() { r.divisible = false }()
 	in, err := r.weigh(in, d)
@@ -37,37 +38,50 @@ func (r *nodeRun) Divide(in stream.Stream, d step.Division, operator step.Operat
 			return out, nil
 		}
 	}
+	// An error that is explained arose while rows were being read, which cannot be done again.
 	excess, isExcess := errors.AsType[*tooLarge](err)
-	_, isUpstream := errors.AsType[diag.List](err)
-	if !isExcess || isUpstream || r.depth == mostDepth {
+	if _, explained := errors.AsType[diag.List](err); !isExcess || explained {
 		return in, err
 	}
 	r.release()
-	job := &dividedJob{nodeRun: r, division: d, operator: operator, chain: excess.chain}
-	return job.run(in, err)
+	switch {
+	case r.depth < mostDepth:
+		job := &dividedJob{nodeRun: r, division: d, operator: operator, chain: excess.chain}
+		in, err = job.run(in, err)
+	case d.Oversized != nil && excess.chain != nil:
+		in, err = d.Oversized(r, once(excess.chain))
+	}
+	if err != nil {
+		return in, r.explain(err, nil)
+	}
+	return in, nil
 }
 
 // weigh reserves the memory for an operator's own state, reading ahead for its size if need be.
 func (r *nodeRun) weigh(in stream.Stream, d step.Division) (stream.Stream, error) {
-	expected := r.node.Rows
-	if d.Source != nil {
-		expected = d.Source.(plan.Side).Node.Rows
-	}
-	if d.Weight == 0 || d.Streams && r.depth == 0 && !r.settings.Spill && 0 < expected && expected*keyCost < r.budget.Left()/2 {
+	if d.Weight == 0 || r.depth == 0 && !r.settings.Spill && r.mayStream(d) {
 		return in, nil
 	}
+	defer func() { r.prepaid.Store(r.reserved.Load()) }()
 	if d.Source != nil {
 		held, err := r.holdSide(d.Source.(plan.Side).Node)
 		if err != nil {
 			return in, err
 		}
-		return in, r.makeRoom(held, d.Weight)
+		return in, r.makeRoom(costOf(held, d.Weight))
 	}
 	held, err := r.holdChain(in, d.Weight)
 	if err != nil {
 		return in, err
 	}
 	return once(held), nil
+}
+
+func (r *nodeRun) mayStream(d step.Division) bool {
+	if d.Source != nil {
+		return d.Grows && d.Source.(plan.Side).Node.Repeatable()
+	}
+	return d.Grows || d.Streams && 0 < r.node.Rows && r.node.Rows*keyCost < r.budget.Left()/2
 }
 
 // once is a store's rows, after which the store is closed.
@@ -91,11 +105,14 @@ func (j *dividedJob) run(in stream.Stream, excess error) (_ stream.Stream, err e
 	}
 	var outputs, rejects []*store.Store
 	for i, chain := range chains {
-		if chain.Rows == j.chain.Rows && (j.source == nil || sources[i].Rows == j.source.Rows) && !j.settings.Spill {
-			return in, excess // these rows all belong together
+		operator := step.Divisible(j.division, j.operator)
+		if chain.Rows == j.chain.Rows && (j.source == nil || sources[i].Rows == j.source.Rows) && chain.Rows > 0 && !j.settings.Spill {
+			if operator = j.division.Oversized; operator == nil {
+				return in, excess // these rows all belong together
+			}
 		}
 		outputs, rejects = append(outputs, j.depot.New()), append(rejects, j.depot.New())
-		if err := j.runPart(chain, sources[i], outputs[i], rejects[i]); err != nil {
+		if err := j.runPart(operator, chain, sources[i], outputs[i], rejects[i]); err != nil {
 			return in, err
 		}
 	}
@@ -173,7 +190,7 @@ func (j *dividedJob) scatter(rows stream.Stream, count int, route partition.Rout
 	return parts, err
 }
 
-func (j *dividedJob) runPart(chain, source, output, rejects *store.Store) error {
+func (j *dividedJob) runPart(operator step.Operator, chain, source, output, rejects *store.Store) error {
 	pipeline := j.newPipelineRun(j.worker, j.pipeline)
 	pipeline.depth = j.depth + 1
 	defer pipeline.close()
@@ -188,7 +205,7 @@ func (j *dividedJob) runPart(chain, source, output, rejects *store.Store) error 
 	if chain.Rows == 0 {
 		return nil
 	}
-	rows, err := part.Divide(once(chain), j.division, j.operator)
+	rows, err := operator(part, once(chain))
 	if err == nil {
 		err = stream.Drain(j.worker, j.runLimits(), rows, stream.Each(output.Add))
 	}

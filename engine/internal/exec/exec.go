@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"sync/atomic"
 
 	"github.com/gander-geo/gander/engine/internal/plan"
 	"github.com/gander-geo/gander/engine/internal/store"
@@ -33,6 +35,8 @@ type Execution struct {
 	written  map[*plan.Layer]*stream.Counts
 	scratch  *scratch.Space
 	sample   *Sample // nil to read every row
+	// operating is the node whose operator has been called and has not returned.
+	operating atomic.Pointer[plan.Node]
 }
 
 // Settings are the bounds that a run keeps to.
@@ -81,6 +85,21 @@ func (e *Execution) Counts(node *plan.Node) *stream.Counts { return e.counts[nod
 
 // Writing is what a layer's writer has done.
 func (e *Execution) Writing(layer *plan.Layer) *stream.Counts { return e.written[layer] }
+
+// AtWork is the step or source that is most likely to be using memory now; nil if none is at work.
+func (e *Execution) AtWork() *plan.Node {
+	if node := e.operating.Load(); node != nil {
+		return node
+	}
+	for _, pipeline := range e.plan.Pipelines {
+		for _, node := range slices.Backward(pipeline.Nodes) {
+			if e.counts[node].Busy.Load() > 0 {
+				return node
+			}
+		}
+	}
+	return nil
+}
 
 // Plan is the plan being run.
 func (e *Execution) Plan() *plan.Plan { return e.plan }

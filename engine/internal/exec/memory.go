@@ -26,7 +26,9 @@ const (
 	rowCost = 96
 )
 
-func costOf(s *store.Store, weight int) int { return s.Bytes*weight + s.Rows*rowCost }
+func costOf(s *store.Store, weight int) int { return cost(s.Rows, s.Bytes, weight) }
+
+func cost(rows, bytes, weight int) int { return bytes*weight + rows*rowCost }
 
 // tooLarge says that a step needs more memory than is left.
 type tooLarge struct {
@@ -36,7 +38,7 @@ type tooLarge struct {
 }
 
 func (e *tooLarge) Error() string {
-	return fmt.Sprintf("it needs these rows in memory together, which takes a limit of about %s rather than %s",
+	return fmt.Sprintf("it needs these rows in memory together, which takes a limit of at least %s rather than %s",
 		memory.Size(max(e.needed*stepShare, e.limit+e.limit/4)), memory.Size(e.limit))
 }
 
@@ -44,7 +46,19 @@ func (e *tooLarge) Unwrap() error {
 	return diag.Errorf("out of memory").Hintf("raise --memory, or give the step fewer rows or columns at a time")
 }
 
+func (r *nodeRun) Spare() int { return r.budget.Left() }
+
 func (r *nodeRun) Reserve(bytes int) error {
+	left := int(r.prepaid.Add(-int64(bytes)))
+	if left >= 0 {
+		return nil
+	}
+	lacking := min(-left, bytes)
+	r.prepaid.Add(int64(lacking))
+	return r.claim(lacking)
+}
+
+func (r *nodeRun) claim(bytes int) error {
 	if !r.budget.Reserve(bytes) {
 		return &tooLarge{needed: bytes + int(r.reserved.Load()), limit: r.settings.Memory}
 	}
@@ -53,7 +67,10 @@ func (r *nodeRun) Reserve(bytes int) error {
 }
 
 // release gives back what the step has reserved.
-func (r *nodeRun) release() { r.budget.Release(int(r.reserved.Swap(0))) }
+func (r *nodeRun) release() {
+	r.prepaid.Store(0)
+	r.budget.Release(int(r.reserved.Swap(0)))
+}
 
 // hold reads rows into a store.
 func (p *pipelineRun) hold(rows stream.Stream) (*store.Store, error) {
@@ -64,12 +81,12 @@ func (p *pipelineRun) hold(rows stream.Stream) (*store.Store, error) {
 	return held, held.Seal()
 }
 
-// makeRoom reserves what it takes to load a store. A forced division finds none.
-func (r *nodeRun) makeRoom(held *store.Store, weight int) error {
+// makeRoom reserves what it takes to load rows. A forced division finds none.
+func (r *nodeRun) makeRoom(bytes int) error {
 	if r.divisible && r.settings.Spill && r.depth == 0 {
 		return &tooLarge{}
 	}
-	return r.Reserve(costOf(held, weight))
+	return r.claim(bytes)
 }
 
 // unite reads a store as one batch.
@@ -88,7 +105,7 @@ func (r *nodeRun) holdChain(in stream.Stream, weight int) (*store.Store, error) 
 	if err != nil {
 		return nil, err
 	}
-	err = r.makeRoom(held, weight)
+	err = r.makeRoom(costOf(held, weight))
 	if excess, ok := errors.AsType[*tooLarge](err); ok {
 		excess.chain = held
 	}

@@ -22,7 +22,8 @@ type nodeRun struct {
 	rejects   []*stream.Stage
 	away      time.Duration // of the operator's time, the part spent getting its input
 	reserved  atomic.Int64
-	divisible bool // whether the operator at hand can be run in parts
+	prepaid   atomic.Int64 // of that, what is for the operator's state and not yet in use
+	divisible bool         // whether the operator at hand can be run in parts
 }
 
 func (r *nodeRun) Worker() *work.Worker { return r.worker }
@@ -36,6 +37,10 @@ func (r *nodeRun) Warnf(format string, args ...any) {
 func (r *nodeRun) TempDir() (string, error) { return r.scratch.Dir() }
 
 func (r *nodeRun) Drop(rows int) { r.counts.Dropped.Add(int64(rows)) }
+
+func (r *nodeRun) CountAdded(rows int) { r.counts.Added.Add(int64(rows)) }
+
+func (r *nodeRun) CountMerged(rows int) { r.counts.Merged.Add(int64(rows)) }
 
 func (r *nodeRun) stopClock() (restart func()) {
 	stopped, before := time.Now(), r.away

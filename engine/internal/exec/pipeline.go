@@ -70,6 +70,9 @@ func (p *pipelineRun) run(out Output) (err error) {
 			}
 		}
 	}
+	if err := p.audit(); err != nil {
+		return err
+	}
 	for _, layer := range pipeline.Layers {
 		if err = p.writers[layer].Finish(p.worker); err == nil && layer.Reread {
 			err = layer.Copy.Seal()
@@ -215,7 +218,9 @@ func (p *pipelineRun) operate(node *plan.Node, in stream.Stream) (stream.Stream,
 		run.rejects = outlet.Stages()
 	}
 	start, wasCut := time.Now(), p.sample.IsCut()
+	outer := p.operating.Swap(node)
 	out, err := node.Operator(run, in.Counted(&run.counts.In))
+	p.operating.Store(outer)
 	if !wasCut && p.sample.IsCut() {
 		p.sample.Distorts = true // the step read its rows before it gave any
 	}

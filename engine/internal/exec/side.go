@@ -19,9 +19,10 @@ func (r *nodeRun) Load(source step.Input) (*table.Batch, error) {
 	if all := r.loaded[node]; all != nil {
 		return all, nil
 	}
-	all, err := r.cached(node, "", func() (any, int, error) {
+	fresh := false
+	value, err := r.cached(node, "", func() (any, int, error) {
 		all, err := r.loadSide(node)
-		if err != nil {
+		if fresh = true; err != nil {
 			return nil, 0, err
 		}
 		return all, all.Size(), nil
@@ -29,9 +30,49 @@ func (r *nodeRun) Load(source step.Input) (*table.Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.loaded[node] = all.(*table.Batch)
-	r.Counts(node).Out.CompareAndSwap(0, int64(r.loaded[node].Len)) // if it came from the cache
-	return r.loaded[node], nil
+	all := value.(*table.Batch)
+	if !fresh {
+		if err := r.makeRoomForSide(cost(all.Len, all.Size(), loadWeight)); err != nil {
+			return nil, err
+		}
+		if counts := r.Counts(node); !r.started[node] && counts.Out.CompareAndSwap(0, int64(all.Len)) && node.Source == nil {
+			counts.Added.Add(int64(all.Len))
+		}
+	}
+	r.loaded[node] = all
+	return all, nil
+}
+
+// makeRoomForSide reserves memory until the pipeline ends, as later steps may share the rows.
+func (r *nodeRun) makeRoomForSide(bytes int) error {
+	err := r.makeRoom(bytes)
+	if err == nil {
+		r.loadedCost += bytes
+		r.reserved.Add(-int64(bytes))
+	}
+	return err
+}
+
+// spool is a [step.Spool].
+type spool struct {
+	*store.Store
+	run    *pipelineRun
+	schema table.Schema
+}
+
+func (r *nodeRun) Spool(s table.Schema) step.Spool { return spool{r.depot.New(), r.pipelineRun, s} }
+
+func (s spool) Add(b *table.Batch) error {
+	if b.Len == 0 {
+		return nil
+	}
+	return s.Store.Add(b)
+}
+
+func (s spool) Done() (step.Input, error) {
+	node := &plan.Node{Schema: s.schema, Rows: s.Rows, Held: true}
+	s.run.held[node] = s.Store
+	return plan.Side{Node: node}, s.Seal()
 }
 
 // holdSide has a source's rows in a store, for the rest of the pipeline.
@@ -51,14 +92,11 @@ func (r *nodeRun) holdSide(node *plan.Node) (*store.Store, error) {
 func (r *nodeRun) loadSide(node *plan.Node) (*table.Batch, error) {
 	held, err := r.holdSide(node)
 	if err == nil {
-		err = r.makeRoom(held, loadWeight)
+		err = r.makeRoomForSide(costOf(held, loadWeight))
 	}
 	if err != nil {
 		return nil, err
 	}
-	// Later steps may share the rows, so their memory is the pipeline's.
-	r.loadedCost += costOf(held, loadWeight)
-	r.reserved.Add(-int64(costOf(held, loadWeight)))
 	all, err := r.unite(held, node.Schema)
 	held.Replace(all) // a stream that was made of it may be yet to run
 	return all, err

@@ -12,6 +12,9 @@ import (
 	"github.com/gander-geo/gander/io/format"
 )
 
+// leastRunShare keeps runs from being tiny when other steps have all the memory.
+const leastRunShare = 32
+
 // sorter sorts as many rows at a time as memory allows, and merges those runs.
 // The keys travel as further columns, so that each is evaluated once.
 type sorter struct {
@@ -24,7 +27,7 @@ type sorter struct {
 }
 
 func (r *nodeRun) Sort(in stream.Stream, order step.Order) (stream.Stream, error) {
-	s, room := &sorter{nodeRun: r}, int64(r.budget.Left())
+	s, room := &sorter{nodeRun: r}, int64(max(r.budget.Left(), r.settings.Memory/leastRunShare))
 	if r.settings.Spill {
 		room = forcedRunSize
 	}
@@ -60,7 +63,7 @@ func (s *sorter) add(b *table.Batch, keys []table.SortKey) {
 		b, keys[i].Column = b.Append(keys[i].Column), nil
 	}
 	s.keys, s.pending = keys, append(s.pending, b)
-	s.cost.Add(int64(b.Size()*loadWeight + b.Len*rowCost))
+	s.cost.Add(int64(cost(b.Len, b.Size(), loadWeight)))
 }
 
 func (s *sorter) keysOf(b *table.Batch) []table.SortKey {
@@ -90,21 +93,35 @@ func (s *sorter) spill(w *work.Worker) error {
 	if err != nil {
 		return err
 	}
+	s.cost.Store(0)
+	if err := s.addRun(w, sorted); err != nil || len(s.runs) < mostParts {
+		return err
+	}
+	all := s.mergedRuns()
+	s.runs = nil
+	return s.addRun(w, all)
+}
+
+func (s *sorter) addRun(w *work.Worker, sorted stream.Stream) error {
 	run := s.depot.New()
 	s.runs = append(s.runs, run)
-	s.cost.Store(0)
 	if err := stream.Drain(w, s.runLimits(), sorted, stream.Each(run.Add)); err != nil {
 		return err
 	}
 	return run.Seal()
 }
 
+func (s *sorter) mergedRuns() stream.Stream {
+	runs := s.runs
+	return stream.Scan(func(*work.Worker, table.Limits) (format.Scanner, error) { return store.Merge(runs, s.keysOf), nil })
+}
+
 func (s *sorter) finish() (stream.Stream, error) {
-	if len(s.runs) == 0 && s.Reserve(int(s.cost.Load())) == nil {
+	if len(s.runs) == 0 && s.claim(int(s.cost.Load())) == nil {
 		return s.sortPending(s.worker, false)
 	}
 	err := s.spill(s.worker)
-	return stream.Scan(func(*work.Worker, table.Limits) (format.Scanner, error) { return store.Merge(s.runs, s.keysOf), nil }), err
+	return s.mergedRuns(), err
 }
 
 // runLimits keep pages small, as a merge holds one of every run.

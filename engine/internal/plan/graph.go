@@ -69,6 +69,9 @@ type Layer struct {
 	Copy   *store.Store
 }
 
+// Repeatable reports whether the rows can be read again without running a step twice.
+func (n *Node) Repeatable() bool { return n.Held || n.Source != nil && !n.once }
+
 // Root is the source that the rows start from.
 func (n *Node) Root() *Node {
 	for n.Input != nil {

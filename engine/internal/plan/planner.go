@@ -101,7 +101,7 @@ type Side struct {
 func (s Side) Schema() table.Schema { return s.Node.Schema }
 
 // Larger implements [step.Input].
-func (s Side) Larger() bool { return s.Node.Rows > s.chain.Rows }
+func (s Side) Larger() bool { return s.chain != nil && s.Node.Rows > s.chain.Rows }
 
 func (p *planner) Source(id *step.SourceID) step.Input {
 	side := p.find(id)

@@ -134,6 +134,8 @@ func (a accumulator) Add(inputs []*table.Column, groups []int32) error {
 	return a.site.explain(a.inner.Add(inputs, groups))
 }
 
+func (a accumulator) Size() int { return a.inner.Size() }
+
 func (a accumulator) Result(w *work.Worker, keys *table.Batch) (*table.Column, error) {
 	values, err := a.inner.Result(w, keys)
 	return values, a.site.explain(err)
@@ -148,4 +150,5 @@ func (unknownExpr) Constant() *table.Column { return nil }
 
 type unknownAggregation struct{ step.Aggregation }
 
+func (unknownAggregation) Buffers() bool    { return false }
 func (unknownAggregation) Type() table.Type { return table.Type{} }

@@ -33,6 +33,7 @@ type drain struct {
 	changed  sync.Cond
 	owed     map[int]int // by chunk: its worker, and each call left for its turn
 	finished int         // chunks before this one owe nothing
+	queued   int         // bytes of the batches whose calls are left for their turn
 	failedAt int
 	err      error
 }
@@ -45,9 +46,14 @@ type turns struct {
 }
 
 type turn struct {
-	calls []func() error
+	calls []queuedCall
 	busy  int // calls queued or running
 	ended bool
+}
+
+type queuedCall struct {
+	do   func() error
+	size int
 }
 
 func drainSegment(w *work.Worker, limits table.Limits, s segment, outlets [][]*Stage) (err error) {
@@ -167,15 +173,16 @@ func (d *drain) settle(chunk int) {
 	d.changed.Broadcast()
 }
 
-func (d *drain) queue(t *Task, wait bool, call func() error) error {
+func (d *drain) queue(t *Task, wait bool, size int, call func() error) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	own := t.node.turns.of(t.chunk)
-	own.calls = append(own.calls, call)
+	own.calls, d.queued = append(own.calls, queuedCall{call, size}), d.queued+size
 	own.busy++
 	d.owed[t.chunk]++
 	d.takeTurns(&t.node.turns)
-	if !d.await(t.Worker, t.chunk, func() bool { return own.busy == 0 || !wait && own.busy < mostQueued }) {
+	room := 2 * chunksPerThread * t.Threads() * d.limits.Bytes
+	if !d.await(t.Worker, t.chunk, func() bool { return own.busy == 0 || !wait && own.busy < mostQueued && d.queued <= room }) {
 		return errStopped
 	}
 	return nil
@@ -202,14 +209,15 @@ func (d *drain) takeTurns(ts *turns) {
 			continue
 		}
 		call := own.calls[0]
-		own.calls[0], own.calls, ts.running = nil, own.calls[1:], true
+		own.calls[0], own.calls, ts.running = queuedCall{}, own.calls[1:], true
 		d.mu.Unlock()
-		if err := work.Guard(call); err != nil {
+		if err := work.Guard(call.do); err != nil {
 			_ = d.fail(chunk, err)
 		}
 		d.mu.Lock()
 		ts.running = false
 		own.busy--
+		d.queued -= call.size
 		d.settle(chunk)
 	}
 }

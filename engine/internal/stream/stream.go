@@ -47,6 +47,8 @@ type Stage struct {
 // Counts is what a step has done so far.
 type Counts struct {
 	In, Out, Rejected, Dropped atomic.Int64
+	Added, Merged              atomic.Int64
+	Busy                       atomic.Int32 // calls of Process under way
 	Nanoseconds                atomic.Int64 // summed over workers
 }
 

@@ -16,6 +16,7 @@ type Task struct {
 	node    *node
 	chunk   int
 	in      *table.Batch
+	weighed bool // whether a queued call already counts as keeping in alive
 	out     port
 	rejects port
 	away    time.Duration // of Process's time, the part spent in other stages or waiting
@@ -76,6 +77,13 @@ func (t *Task) Drop(rows int) {
 	}
 }
 
+// CountAdded accounts for rows that are emitted beyond one for each that came in.
+func (t *Task) CountAdded(rows int) {
+	if t.node.Counts != nil {
+		t.node.Counts.Added.Add(int64(rows))
+	}
+}
+
 // Keep emits the given rows, which are in order, and rejects the others.
 func (t *Task) Keep(b *table.Batch, rows []int32) error {
 	if len(rows) < b.Len {
@@ -96,8 +104,11 @@ func (t *Task) Later(do func() error) error { return t.queue(do, false) }
 
 func (t *Task) queue(do func() error, wait bool) error {
 	defer t.stopClock()()
-	stage, b := t.node.Stage, t.in
-	return t.drain.queue(t, wait, func() error {
+	stage, b, size := t.node.Stage, t.in, 0
+	if !wait && !t.weighed {
+		size, t.weighed = b.Size(), true
+	}
+	return t.drain.queue(t, wait, size, func() error {
 		defer stage.spend(time.Now())
 		if err := do(); err != nil {
 			return stage.Explained(err, b)
@@ -124,6 +135,12 @@ func (t *Task) stopClock() (restart func()) {
 func (s *Stage) spend(since time.Time) {
 	if s.Counts != nil {
 		s.Counts.Nanoseconds.Add(int64(time.Since(since)))
+	}
+}
+
+func (s *Stage) mark(calls int32) {
+	if s.Counts != nil {
+		s.Counts.Busy.Add(calls)
 	}
 }
 
@@ -156,8 +173,10 @@ func (t *Task) receive(b *table.Batch, last bool) error {
 			return t.drain.fail(t.chunk, err)
 		}
 		start := time.Now()
-		t.in, t.away = b, 0
+		t.in, t.away, t.weighed = b, 0, false
+		t.node.mark(1)
 		err := t.node.Process(t, b)
+		t.node.mark(-1)
 		t.node.spend(start.Add(t.away))
 		if errors.Is(err, errStopped) {
 			return errStopped

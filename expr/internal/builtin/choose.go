@@ -63,7 +63,7 @@ type preference struct {
 
 func keeping(p preference) func(*fn.Call) (fn.Reducer, error) {
 	return func(c *fn.Call) (fn.Reducer, error) {
-		return fn.Reducer{Type: c.Args[0].Type, Start: func() fn.State {
+		return fn.Reducer{Type: c.Args[0].Type, Folds: true, Start: func() fn.State {
 			k := &keeper{preference: p}
 			for _, arg := range c.Args {
 				k.kept = append(k.kept, table.NewColumn(arg.Type, 0))
@@ -171,6 +171,8 @@ func (t *tally) Add(args []*table.Column, groups []int32, count int) error {
 	}
 	return nil
 }
+
+func (t *tally) Size() int { return t.pairs.Size() + t.values.Size() + 8*len(t.counts) }
 
 func (t *tally) Result(_ *work.Worker, count int) (*table.Column, error) {
 	return takePlaces(t.values, t.leaders, count), nil

@@ -104,7 +104,7 @@ type folding[S any, R table.Fixed] struct {
 }
 
 func folded[S any, R table.Fixed](t table.Type, add func([]S, []*table.Column, []int32) error, result func(*S) (R, bool)) fn.Reducer {
-	return fn.Reducer{Type: t, Start: func() fn.State { return &folding[S, R]{t: t, add: add, result: result} }}
+	return fn.Reducer{Type: t, Folds: true, Start: func() fn.State { return &folding[S, R]{t: t, add: add, result: result} }}
 }
 
 func (f *folding[S, R]) Add(args []*table.Column, groups []int32, count int) error {
