@@ -1,13 +1,13 @@
 package coverage
 
 import (
-	"math"
 	"math/bits"
 	"runtime"
 	"slices"
 	"sync/atomic"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/work"
 )
 
@@ -100,7 +100,7 @@ func (m *matcher) match(r *ring) {
 		// Asking for many slots before using any lets the cache misses overlap.
 		touched, count := int32(0), min(batch, r.to-from)
 		for i, p := range m.points[from : from+count] {
-			slots[i] = int(mix(math.Float64bits(p.X+0), math.Float64bits(p.Y+0)) >> m.shift) // +0 turns -0 into 0
+			slots[i] = int(planar.Hash(p) >> m.shift)
 			touched += atomic.LoadInt32(&m.slots[slots[i]])
 		}
 		runtime.KeepAlive(touched)

@@ -53,7 +53,7 @@ func Check(w *work.Worker, shapes []geom.WKB, maxGapWidth float64) ([]valid.Prob
 	})
 	for i := range m.faces {
 		if f := &m.faces[i]; f.narrow {
-			f.each(func(h int32) {
+			f.Each(func(h int32) {
 				if other := m.right[h^1]; other != none {
 					report(m.faces[other].rows, "gap", f.inside)
 				}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
 )
@@ -43,7 +44,7 @@ func Clean(w *work.Worker, shapes []geom.WKB, snapDistance, maxGapWidth float64)
 
 // shareOut gives the row that each face goes to, or none.
 func (m *mosaic) shareOut(rows int) []int32 {
-	owners := nones(len(m.faces))
+	owners := planar.Nones(len(m.faces))
 	for i := range m.faces {
 		if f := &m.faces[i]; len(f.rows) == 1 {
 			owners[i] = f.rows[0]
@@ -54,9 +55,9 @@ func (m *mosaic) shareOut(rows int) []int32 {
 	for _, i := range m.disputed() {
 		f := &m.faces[i]
 		neighbours = neighbours[:0]
-		f.each(func(h int32) {
+		f.Each(func(h int32) {
 			if other := m.right[h^1]; other != none && owners[other] != none {
-				s := m.segment(h)
+				s := m.Segment(h)
 				neighbours = append(neighbours, owners[other])
 				lengths[owners[other]] += s.A.Distance(s.B)
 			}
@@ -80,7 +81,7 @@ func (m *mosaic) shareOut(rows int) []int32 {
 // disputed lists the overlaps and then the narrow gaps, each by the first rank on its shell.
 func (m *mosaic) disputed() []int32 {
 	var overlaps, gaps []int32
-	ranks := m.ranks()
+	rank := ranks(m.Graph)
 	keys := make([]int32, len(m.faces))
 	for i := range m.faces {
 		f := &m.faces[i]
@@ -90,8 +91,8 @@ func (m *mosaic) disputed() []int32 {
 			overlaps = append(overlaps, int32(i))
 		}
 		keys[i] = math.MaxInt32
-		for _, h := range f.shell {
-			keys[i] = min(keys[i], ranks[h])
+		for _, h := range f.Shell {
+			keys[i] = min(keys[i], rank[h])
 		}
 	}
 	byKey := func(a, b int32) int { return cmp.Compare(keys[a], keys[b]) }
@@ -101,42 +102,42 @@ func (m *mosaic) disputed() []int32 {
 }
 
 // unite gives, for each row, the polygons that its faces form.
-func (m *mosaic) unite(owners []int32, rows int) [][]outline {
+func (m *mosaic) unite(owners []int32, rows int) [][]planar.Outline {
 	owner := func(h int) int32 {
 		if m.right[h] == none {
 			return none
 		}
 		return owners[m.right[h]]
 	}
-	regions, unused := newSets(len(m.faces)), make([]bool, len(m.origin))
+	regions, unused := planar.NewSets(len(m.faces)), make([]bool, len(m.Origin))
 	for h := range unused {
 		own, other := owner(h), owner(h^1)
 		if unused[h] = own == none || own == other; own != none && own == other {
-			regions.join(m.right[h], m.right[h^1])
+			regions.Join(m.right[h], m.right[h^1])
 		}
 	}
 	// Faces that hang together by edges have one shell between them.
-	parts, partOf := make([][]outline, rows), nones(len(m.faces))
-	m.trace(unused, func(o outline) {
-		side := o.shell
+	parts, partOf := make([][]planar.Outline, rows), planar.Nones(len(m.faces))
+	m.Trace(unused, func(o planar.Outline) {
+		side := o.Shell
 		if side == nil {
-			side = o.holes[0]
+			side = o.Holes[0]
 		}
-		region := regions.find(m.right[side[0]])
+		region := regions.Find(m.right[side[0]])
 		row := owners[region]
 		if partOf[region] == none {
-			partOf[region], parts[row] = int32(len(parts[row])), append(parts[row], outline{})
+			partOf[region], parts[row] = int32(len(parts[row])), append(parts[row], planar.Outline{})
 		}
 		part := &parts[row][partOf[region]]
-		if part.holes = append(part.holes, o.holes...); o.shell != nil {
-			part.shell = o.shell
+		if part.Holes = append(part.Holes, o.Holes...); o.Shell != nil {
+			part.Shell = o.Shell
 		}
 	})
 	return parts
 }
 
 // appendParts writes what has become of original.
-func (m *mosaic) appendParts(dst []byte, parts []outline, original geom.WKB) []byte {
+func (m *mosaic) appendParts(dst []byte, parts []planar.Outline, original geom.WKB) []byte {
 	start, layout, complete := len(dst), original.Layout()&geom.XYZ, true
 	if len(parts) == 0 {
 		return geom.AppendEmpty(dst, geom.TypePolygon, layout)
@@ -144,20 +145,20 @@ func (m *mosaic) appendParts(dst []byte, parts []outline, original geom.WKB) []b
 	if len(parts) > 1 {
 		dst = geom.AppendHeader(dst, geom.TypeMultiPolygon, layout, len(parts))
 	}
-	appendRing := func(ring loop) {
+	appendRing := func(ring planar.Loop) {
 		dst = geom.AppendCount(dst, len(ring)+1)
 		for i := range len(ring) + 1 {
-			vertex := m.origin[ring[i%len(ring)]]
-			if dst = geom.AppendOrdinates(dst, m.points[vertex].X, m.points[vertex].Y); layout.HasZ() {
+			vertex := m.Origin[ring[i%len(ring)]]
+			if dst = geom.AppendOrdinates(dst, m.Points[vertex].X, m.Points[vertex].Y); layout.HasZ() {
 				dst = geom.AppendOrdinates(dst, m.lines.heights[vertex])
 				complete = complete && !math.IsNaN(m.lines.heights[vertex])
 			}
 		}
 	}
 	for _, part := range parts {
-		dst = geom.AppendHeader(dst, geom.TypePolygon, layout, 1+len(part.holes))
-		appendRing(part.shell)
-		for _, hole := range part.holes {
+		dst = geom.AppendHeader(dst, geom.TypePolygon, layout, 1+len(part.Holes))
+		appendRing(part.Shell)
+		for _, hole := range part.Holes {
 			appendRing(hole)
 		}
 	}

@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/index"
 )
 
 // mosaic is the faces into which the rings of some polygons cut the plane.
 type mosaic struct {
-	*graph
+	*planar.Graph
 	lines *linework
 	faces []face
 	// right is the face beside each half-edge; none for the outside, and for an
@@ -21,7 +21,7 @@ type mosaic struct {
 }
 
 type face struct {
-	outline
+	planar.Outline
 	inside geom.Point
 	// rows are the polygons that cover it, in order. A gap has none.
 	rows   []int32
@@ -34,74 +34,17 @@ func newMosaic(w *work.Worker, polygons []geom.WKB, layer *relate.Layer, toleran
 	if err != nil {
 		return nil, err
 	}
-	m := &mosaic{graph: newGraph(lines), lines: lines}
-	// By Euler's formula, this is all the faces but those of islands.
-	m.faces = make([]face, 0, max(0, len(m.origin)/2-len(m.points))+len(lines.rows))
-	var islands [][]loop
-	m.trace(make([]bool, len(m.origin)), func(o outline) {
-		if o.shell == nil {
-			islands = append(islands, o.holes)
-		} else {
-			m.faces = append(m.faces, face{outline: o})
-		}
-	})
-	m.placeIslands(islands)
-	m.right = nones(len(m.origin))
+	m := &mosaic{Graph: planar.NewGraph(lines.points, lines.path), lines: lines}
+	outlines, right := m.Faces()
+	m.faces, m.right = make([]face, len(outlines)), right
 	return m, w.ForSpans(len(m.faces), span, func(_ *work.Worker, from, to int) error {
 		s := surveyor{layer: layer}
 		for i := from; i < to; i++ {
-			m.faces[i].each(func(h int32) { m.right[h] = int32(i) })
-			s.survey(m.graph, &m.faces[i], maxGapWidth)
+			m.faces[i].Outline = outlines[i]
+			s.survey(m.Graph, &m.faces[i], maxGapWidth)
 		}
 		return nil
 	})
-}
-
-// each visits the half-edges of all the rings.
-func (o *outline) each(visit func(h int32)) {
-	for _, h := range o.shell {
-		visit(h)
-	}
-	for _, hole := range o.holes {
-		for _, h := range hole {
-			visit(h)
-		}
-	}
-}
-
-// placeIslands makes the outside of each connected part of the graph a hole in
-// the smallest face whose shell is around it, if there is one.
-func (m *mosaic) placeIslands(islands [][]loop) {
-	if len(islands) < 2 {
-		return
-	}
-	boxes := make([]geom.Box, len(islands))
-	for i, loops := range islands {
-		boxes[i] = m.segment(loops[0][0]).A.Box()
-	}
-	tree, hosts, areas := index.Build(boxes), nones(len(islands)), make([]float64, len(islands))
-	var shell relate.Prepared
-	var ring []geom.Point
-	var wkb []byte
-	var hits []int32
-	for f := range m.faces {
-		ring = m.appendPoints(ring[:0], m.faces[f].shell)
-		if hits = tree.Search(hits[:0], geom.BoundsOf(ring)); len(hits) == 0 {
-			continue
-		}
-		wkb = geom.AppendPolygon(wkb[:0], ring)
-		area := shell.Load(wkb).Area()
-		for _, i := range hits {
-			if (hosts[i] == none || area < areas[i]) && shell.Locate(geom.Point{X: boxes[i].MinX, Y: boxes[i].MinY}) == geom.Inside {
-				hosts[i], areas[i] = int32(f), area
-			}
-		}
-	}
-	for i, host := range hosts {
-		if host != none {
-			m.faces[host].holes = append(m.faces[host].holes, islands[i]...)
-		}
-	}
 }
 
 // surveyor is one worker's memory for finding out what faces are.
@@ -117,12 +60,12 @@ type surveyor struct {
 
 // survey judges a face by one point in it. Snapping has moved its edges, so
 // they would not agree on which polygons it is in.
-func (s *surveyor) survey(g *graph, f *face, maxGapWidth float64) {
-	s.points = g.appendPoints(s.points[:0], f.shell)
+func (s *surveyor) survey(g *planar.Graph, f *face, maxGapWidth float64) {
+	s.points = g.AppendRing(s.points[:0], f.Shell)
 	s.rings = append(s.rings[:0], s.points)
-	for _, hole := range f.holes {
+	for _, hole := range f.Holes {
 		start := len(s.points)
-		s.points = g.appendPoints(s.points, hole)
+		s.points = g.AppendRing(s.points, hole)
 		s.rings = append(s.rings, s.points[start:])
 	}
 	f.inside = s.interiorPoint()
@@ -153,18 +96,10 @@ func (s *surveyor) interiorPoint() geom.Point {
 	y := (below + above) / 2
 	s.xs = s.xs[:0]
 	for _, ring := range s.rings {
-		for i, b := range ring[1:] {
-			if a := ring[i]; (a.Y > y) != (b.Y > y) {
-				s.xs = append(s.xs, a.X+(y-a.Y)/((b.Y-a.Y)/(b.X-a.X)))
-			}
-		}
+		s.xs = planar.AppendCrossings(s.xs, ring, y)
 	}
-	slices.Sort(s.xs)
-	best, widest := s.points[0], 0.0
-	for i := 1; i < len(s.xs); i += 2 {
-		if width := s.xs[i] - s.xs[i-1]; width > widest {
-			best, widest = geom.Point{X: (s.xs[i-1] + s.xs[i]) / 2, Y: y}, width
-		}
+	if x, found := planar.MiddleOfWidest(s.xs); found {
+		return geom.Point{X: x, Y: y}
 	}
-	return best
+	return s.points[0]
 }

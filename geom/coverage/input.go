@@ -5,12 +5,13 @@ import (
 	"math"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/work"
 )
 
 const (
 	// none stands for no row, face, edge or vertex.
-	none = -1
+	none = planar.None
 	// maxCoordinate is far off any map. The finest snapping grows with the
 	// largest coordinate, so one stray vertex could make all else collapse.
 	maxCoordinate = 1e12
@@ -80,11 +81,4 @@ func rewrite(w *work.Worker, shapes []geom.WKB, newWriter func() func(dst []byte
 		}
 		return nil
 	})
-}
-
-// mix spreads two numbers over the high bits of a hash.
-func mix(a, b uint64) uint64 {
-	h := a * 0x9e3779b97f4a7c15
-	h = (h ^ h>>32 ^ b) * 0xd6e8feb86659fd93
-	return (h ^ h>>32) * 0xd6e8feb86659fd93
 }

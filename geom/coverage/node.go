@@ -1,12 +1,12 @@
 package coverage
 
 import (
-	"cmp"
 	"errors"
 	"math"
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/index"
 )
@@ -72,7 +72,7 @@ func defaultSnapDistance(box geom.Box) float64 {
 
 // roundingIn is a distance well above the rounding error of a coordinate in box.
 func roundingIn(box geom.Box) float64 {
-	return 0x1p-49 * max(-box.MinX, -box.MinY, box.MaxX, box.MaxY, 1/maxCoordinate)
+	return 8 * max(geom.Spacing(box), 0x1p-52/maxCoordinate)
 }
 
 // cut puts a vertex into a segment.
@@ -214,7 +214,8 @@ func (l *linework) cut(cuts []cut) (bent []bool) {
 		if len(path) == start {
 			continue
 		}
-		l.sortAlong(path[start:], l.points[from], l.points[l.path[i+1]])
+		course := planar.CourseOf(geom.Segment{A: l.points[from], B: l.points[l.path[i+1]]})
+		slices.SortFunc(path[start:], func(a, b int32) int { return course.Compare(l.points[a], l.points[b]) })
 		path = path[:start+len(slices.Compact(path[start:]))]
 		for j := start - 1; j < len(path); j++ {
 			bent[j] = true
@@ -223,23 +224,4 @@ func (l *linework) cut(cuts []cut) (bent []bool) {
 	}
 	l.path = path
 	return bent
-}
-
-// sortAlong orders vertices from a towards b: by the axis on which those are
-// farther apart, and then by the other.
-func (l *linework) sortAlong(vertices []int32, a, b geom.Point) {
-	dx, dy := b.X-a.X, b.Y-a.Y
-	slices.SortFunc(vertices, func(i, j int32) int {
-		x, y := cmp.Compare(l.points[i].X, l.points[j].X), cmp.Compare(l.points[i].Y, l.points[j].Y)
-		if dx < 0 {
-			x = -x
-		}
-		if dy < 0 {
-			y = -y
-		}
-		if math.Abs(dx) >= math.Abs(dy) {
-			return cmp.Or(x, y)
-		}
-		return cmp.Or(y, x)
-	})
 }

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 )
 
 // vertexSet numbers points, and takes one for an earlier vertex that is near it.
@@ -36,7 +37,9 @@ func (s *vertexSet) setTolerance(tolerance float64) {
 
 func (s *vertexSet) cell(v float64) int64 { return int64(math.Floor(v * s.perUnit)) }
 
-func (s *vertexSet) head(x, y int64) *int32 { return &s.heads[mix(uint64(x), uint64(y))>>s.shift] }
+func (s *vertexSet) head(x, y int64) *int32 {
+	return &s.heads[planar.Mix(uint64(x), uint64(y))>>s.shift]
+}
 
 func (s *vertexSet) rehash(size int) {
 	s.perUnit = 1 / (8 * s.tolerance) // so that most searches stay in one cell

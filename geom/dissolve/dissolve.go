@@ -184,6 +184,9 @@ func (s *scratch) appendLines(unions, parts []geom.WKB) ([]geom.WKB, error) {
 	return append(unions, pieces...), err
 }
 
+// resize gives n items, whose values are arbitrary.
+func resize[T any](items []T, n int) []T { return slices.Grow(items[:0], n)[:n] }
+
 // span is the items from the end before ends[i] up to it.
 func span[T any](items []T, ends []int, i int) []T {
 	if i == 0 {

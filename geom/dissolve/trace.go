@@ -5,12 +5,13 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/work"
 )
 
 // tracer links edges into rings. Nodes are the points where edges start.
 type tracer struct {
-	starts pointSet
+	starts planar.PointSet
 	nodeOf []int32 // for each edge, where it starts
 	// The edges that leave node n are leaving[first[n]:first[n+1]], by angle.
 	first, leaving []int32
@@ -37,12 +38,12 @@ func (t *tracer) polygons(w *work.Worker, edges []edge) geom.WKB {
 }
 
 func (t *tracer) link(edges []edge) {
-	t.starts.reset(len(edges))
+	t.starts.Reset(len(edges))
 	t.nodeOf, t.leaving, t.walked = resize(t.nodeOf, len(edges)), resize(t.leaving, len(edges)), resize(t.walked, len(edges))
 	for i := range edges {
-		t.nodeOf[i], _ = t.starts.add(edges[i].A)
+		t.nodeOf[i], _ = t.starts.Add(edges[i].A)
 	}
-	nodes := len(t.starts.points)
+	nodes := len(t.starts.Points)
 	t.first, t.place = resize(t.first, nodes+2), resize(t.place, nodes)
 	clear(t.first)
 	clear(t.place)
@@ -57,7 +58,7 @@ func (t *tracer) link(edges []edge) {
 		t.leaving[t.first[node+1]] = int32(i)
 		t.first[node+1]++
 	}
-	for node, at := range t.starts.points {
+	for node, at := range t.starts.Points {
 		if fan := t.leaving[t.first[node]:t.first[node+1]]; len(fan) > 1 {
 			slices.SortFunc(fan, func(i, j int32) int { return geom.CompareAngles(at, edges[i].B, edges[j].B) })
 		}
@@ -71,7 +72,7 @@ func (t *tracer) following(edges []edge, i int32) int32 {
 	var node int32
 	if int(i+1) < len(edges) && edges[i+1].A == e.B {
 		node = t.nodeOf[i+1]
-	} else if node = t.starts.find(e.B); node < 0 {
+	} else if node = t.starts.Find(e.B); node < 0 {
 		return -1
 	}
 	fan := t.leaving[t.first[node]:t.first[node+1]]
@@ -105,7 +106,7 @@ func (t *tracer) trace(edges []edge, start int32) bool {
 // closeLoop moves the path from a place onwards into a ring.
 func (t *tracer) closeLoop(from int32) bool {
 	for _, node := range t.path[from:] {
-		t.rings.Add(t.starts.points[node])
+		t.rings.Add(t.starts.Points[node])
 		t.place[node] = 0
 	}
 	t.path = t.path[:from]

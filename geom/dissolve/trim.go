@@ -1,10 +1,10 @@
 package dissolve
 
 import (
-	"math"
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 )
 
@@ -219,8 +219,8 @@ func (t *trimmer) findEvents(e geom.Segment, box geom.Box, isEarlier bool) (dept
 		}
 	}
 	if len(t.events) > 1 {
-		along := courseOf(e)
-		slices.SortFunc(t.events, func(a, b event) int { return along.compare(a.at, b.at) })
+		along := planar.CourseOf(e)
+		slices.SortFunc(t.events, func(a, b event) int { return along.Compare(a.at, b.at) })
 	}
 	return int(bit(start.leaves)), start.found
 }
@@ -234,12 +234,12 @@ func (t *trimmer) addTouch(e geom.Segment, vertex geom.Point, change int) {
 
 // appendBare appends the stretches of p between events that nothing covers.
 func (t *trimmer) appendBare(dst []piece, p piece, depth int) []piece {
-	along := courseOf(t.run[p.edge].Segment)
+	along := planar.CourseOf(t.run[p.edge].Segment)
 	for _, e := range t.events {
-		if along.compare(e.at, p.B) >= 0 {
+		if along.Compare(e.at, p.B) >= 0 {
 			break
 		}
-		if along.compare(e.at, p.A) > 0 {
+		if along.Compare(e.at, p.A) > 0 {
 			if depth <= 0 {
 				dst = append(dst, piece{geom.Segment{A: p.A, B: e.at}, p.edge})
 			}
@@ -262,37 +262,9 @@ type corner struct {
 }
 
 func (c *corner) add(toward geom.Point, leaves bool) {
-	if toward != c.edge.A && (!c.found || c.isSooner(toward)) {
+	if toward != c.edge.A && (!c.found || planar.MeetsSooner(c.edge, planar.Clockwise, toward, c.toward)) {
 		c.toward, c.found, c.leaves = toward, true, leaves
 	}
-}
-
-func (c *corner) isSooner(p geom.Point) bool {
-	origin := c.edge.A
-	if pBelow, bestBelow := geom.CompareAngles(origin, p, c.edge.B) < 0, geom.CompareAngles(origin, c.toward, c.edge.B) < 0; pBelow != bestBelow {
-		return pBelow
-	}
-	return geom.CompareAngles(origin, p, c.toward) > 0
-}
-
-// course orders the points of an edge, rounded ones included: first on the axis
-// that it runs most along, and then on the other.
-type course struct {
-	steep, backX, backY bool
-}
-
-func courseOf(e geom.Segment) course {
-	return course{math.Abs(e.B.Y-e.A.Y) > math.Abs(e.B.X-e.A.X), e.B.X < e.A.X, e.B.Y < e.A.Y}
-}
-
-func (c course) compare(p, q geom.Point) int {
-	switch {
-	case p == q:
-		return 0
-	case p.X == q.X || c.steep && p.Y != q.Y:
-		return 1 - 2*int(bit(p.Y < q.Y != c.backY))
-	}
-	return 1 - 2*int(bit(p.X < q.X != c.backX))
 }
 
 func bit(set bool) uint8 {

@@ -1,6 +1,10 @@
 package dissolve
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gander-geo/gander/geom/planar"
+)
 
 // twins is a set of findings about edges that have the same ends.
 type twins uint8
@@ -40,14 +44,14 @@ func (s *scratch) unsharedEdges() ([]edge, twins, error) {
 
 // twinFinder is the memory for cancelling edges.
 type twinFinder struct {
-	slots slots
+	firsts planar.Table
 }
 
 const cancelled = -1 // as an edge's owner
 
 // cancel drops, in place, every edge that has an opposite or an earlier equal.
 func (f *twinFinder) cancel(edges []edge) (left []edge, found twins) {
-	f.slots.reset(len(edges))
+	f.firsts.Reset(len(edges))
 	twin := 0 // of the edge before
 	for i := range edges {
 		e := &edges[i]
@@ -71,14 +75,12 @@ func (f *twinFinder) cancel(edges []edge) (left []edge, found twins) {
 // firstLike finds the first edge that has the ends of edge i, which may be itself.
 func (f *twinFinder) firstLike(edges []edge, i int) int {
 	e := &edges[i]
-	for at := f.slots.first(hashOf(e.A) + hashOf(e.B)); ; at = f.slots.next(at) {
-		slot := &f.slots.of[at]
-		if *slot == 0 {
-			*slot = int32(i + 1)
-			return i
-		}
-		if o := &edges[*slot-1]; o.A == e.B && o.B == e.A || o.Segment == e.Segment {
-			return int(*slot - 1)
-		}
+	slot := f.firsts.Slot(planar.Hash(e.A)+planar.Hash(e.B), func(other int32) bool {
+		o := &edges[other]
+		return o.A == e.B && o.B == e.A || o.Segment == e.Segment
+	})
+	if *slot == 0 {
+		*slot = int32(i + 1)
 	}
+	return int(*slot - 1)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 )
 
 // Chains are lines joined end to end, in the order of their first parts. After
@@ -26,6 +27,12 @@ type linePart struct {
 	ordinates []float64
 	feature   int32
 	layout    geom.Layout
+}
+
+// junction is a point where lines of one group meet.
+type junction struct {
+	geom.Point
+	group int32
 }
 
 // noEnd is the mate of an end at which a chain stops.
@@ -57,21 +64,20 @@ func Combine(shapes []geom.WKB, groups []int32, directed bool) *Chains {
 
 // mate gives each end the one that it joins.
 func mate(ends []junction, directed bool) []int32 {
-	const crowded = -1
-	mates, known := slices.Repeat([]int32{noEnd}, len(ends)), newJunctions(len(ends))
-	var firsts []int32 // the first end at each junction
+	mates, crowded := slices.Repeat([]int32{noEnd}, len(ends)), make([]bool, len(ends))
+	var firsts planar.Table // the first end at each junction
+	firsts.Reset(len(ends))
 	for end := range int32(len(ends)) {
-		n, isNew := known.number(ends[end])
-		if isNew {
-			firsts = append(firsts, end)
-			continue
-		}
-		switch first := firsts[n]; {
-		case first == crowded:
+		at := ends[end]
+		slot := firsts.Slot(planar.Mix(planar.Hash(at.Point), uint64(at.group)), func(other int32) bool { return ends[other] == at })
+		switch first := *slot - 1; {
+		case first == planar.None:
+			*slot = end + 1
+		case crowded[first]:
 		case mates[first] != noEnd:
-			mates[mates[first]], mates[first], firsts[n] = noEnd, noEnd, crowded
+			mates[mates[first]], mates[first], crowded[first] = noEnd, noEnd, true
 		case directed && first%2 == end%2:
-			firsts[n] = crowded
+			crowded[first] = true
 		default:
 			mates[first], mates[end] = end, first
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
 )
@@ -68,7 +69,7 @@ type marker struct {
 	stretches  []stretch // those that count, in the same order
 	candidates []cut
 	middles    []float64
-	unlabelled []int32
+	unlabelled planar.Sets
 }
 
 // stretch is a part of the line that is near, or inside, a feature.
@@ -263,19 +264,10 @@ func (m *marker) label(pieces []Piece) {
 	for _, s := range m.stretches {
 		first, _ := slices.BinarySearch(m.middles, m.measure(s.from.Position))
 		end := m.measure(s.to.Position)
-		for i := root(m.unlabelled, int32(first)); int(i) < len(pieces) && m.middles[i] <= end; i = root(m.unlabelled, i) {
+		for i := m.unlabelled.Find(int32(first)); int(i) < len(pieces) && m.middles[i] <= end; i = m.unlabelled.Find(i) {
 			pieces[i].Feature, m.unlabelled[i] = s.feature, i+1
 		}
 	}
-}
-
-// root follows links from i to the item that links to itself, and shortens them.
-func root(links []int32, i int32) int32 {
-	for links[i] != i {
-		links[i] = links[links[i]]
-		i = links[i]
-	}
-	return i
 }
 
 // rejoin makes one piece, in place, of neighbours that have the same feature.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/work"
 )
 
@@ -36,7 +37,48 @@ func Polygonize(w *work.Worker, shapes []geom.WKB) ([]geom.WKB, error) {
 	if err != nil {
 		return nil, err
 	}
-	faces := newGraph(x).faces()
+	faces := polygonsOf(graphOf(x))
 	geom.SortByBox(faces)
 	return faces, nil
+}
+
+// graphOf links the paths of x, which are noded.
+func graphOf(x *Index) *planar.Graph {
+	count := 0
+	for _, p := range x.paths {
+		count += len(p.points)
+	}
+	var vertices planar.PointSet
+	vertices.Reset(count)
+	paths := make([]int32, 0, count+len(x.paths))
+	for _, id := range x.mapOrder() {
+		for _, p := range x.paths[id].points {
+			vertex, _ := vertices.Add(p)
+			paths = append(paths, vertex)
+		}
+		paths = append(paths, planar.None)
+	}
+	return planar.NewGraph(vertices.Points, paths)
+}
+
+// polygonsOf writes the faces of g, with shells anticlockwise.
+func polygonsOf(g *planar.Graph) []geom.WKB {
+	var data []byte
+	var ring []geom.Point
+	appendRing := func(l planar.Loop) {
+		ring = g.AppendRing(ring[:0], l)
+		slices.Reverse(ring)
+		data = geom.AppendRing(data, geom.XY, geom.Ordinates(ring))
+	}
+	faces, _ := g.Faces()
+	polygons := make([]geom.WKB, len(faces))
+	for i, face := range faces {
+		data = geom.AppendHeader(data[:0], geom.TypePolygon, geom.XY, 1+len(face.Holes))
+		appendRing(face.Shell)
+		for _, hole := range face.Holes {
+			appendRing(hole)
+		}
+		polygons[i] = slices.Clone(data)
+	}
+	return polygons
 }

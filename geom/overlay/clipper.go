@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 )
 
@@ -130,8 +131,8 @@ func (c *clipper) addNode(found *contact, at geom.Point) {
 	} else {
 		// A side's region is swept by turning from where it goes to where it came from.
 		first, second := geom.Segment{A: at, B: to[0]}, geom.Segment{A: at, B: to[1]}
-		together := headingOf(first, to[1]) == forward
-		n.leaves = [2]bool{together || isSooner(second, to[0], from[1]), isSooner(first, to[1], from[0])}
+		together := planar.HeadsFor(first, to[1])
+		n.leaves = [2]bool{together || planar.MeetsSooner(second, planar.Anticlockwise, to[0], from[1]), planar.MeetsSooner(first, planar.Anticlockwise, to[1], from[0])}
 	}
 	c.nodes = append(c.nodes, n)
 }

@@ -71,34 +71,3 @@ func (f *contactFinder) gather(shape *relate.Prepared, box geom.Box, most int) b
 		return len(f.near) <= most
 	})
 }
-
-// heading is how a ray lies to a direction, in anticlockwise order from just after it.
-type heading uint8
-
-const (
-	leftward heading = iota
-	backward
-	rightward
-	forward
-)
-
-// headingOf compares the ray from s.A through p with the direction of s.
-func headingOf(s geom.Segment, p geom.Point) heading {
-	switch side := geom.Orient(s.A, s.B, p); {
-	case side > 0:
-		return leftward
-	case side < 0:
-		return rightward
-	case s.A.Before(p) == s.A.Before(s.B):
-		return forward
-	}
-	return backward
-}
-
-// isSooner reports whether s, turning anticlockwise about its start, comes to p before q.
-func isSooner(s geom.Segment, p, q geom.Point) bool {
-	if hp, hq := headingOf(s, p), headingOf(s, q); hp != hq {
-		return hp < hq
-	}
-	return geom.Orient(s.A, p, q) > 0
-}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 )
 
@@ -135,7 +136,7 @@ func leavesInto(mask *relate.Prepared, contacts []contact) (inside, onEdge bool)
 			continue
 		}
 		for _, end := range [...]geom.Point{edge.A, edge.B} {
-			if end != own.A && (!onEdge || isSooner(own, end, soonest)) {
+			if end != own.A && (!onEdge || planar.MeetsSooner(own, planar.Anticlockwise, end, soonest)) {
 				soonest, onEdge = end, true
 				inside = (end == edge.A) == mask.InteriorOnLeft(edge.Part, edge.Path)
 			}
