@@ -6,8 +6,21 @@ import (
 	"sync"
 )
 
-// File is blocks of bytes on disk. It is made when first needed, and has no
-// name, so that even a killed process leaves none behind. Any goroutine may use it.
+// Create opens a file in the new folder that dir makes. It has no name, so that
+// closing it frees its space, and even a killed process leaves none behind.
+func Create(dir func() (string, error)) (*os.File, error) {
+	folder, err := dir()
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.CreateTemp(folder, "")
+	if err == nil {
+		_, _ = os.Remove(file.Name()), os.Remove(folder) // else they go with the space
+	}
+	return file, err
+}
+
+// File is blocks of bytes on disk, made by [Create] when first needed. Any goroutine may use it.
 type File struct {
 	// Dir makes the folder for it.
 	Dir func() (string, error)
@@ -39,14 +52,10 @@ func (f *File) place(size int) (Block, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.file == nil {
-		dir, err := f.Dir()
-		if err != nil {
+		var err error
+		if f.file, err = Create(f.Dir); err != nil {
 			return Block{}, err
 		}
-		if f.file, err = os.CreateTemp(dir, ""); err != nil {
-			return Block{}, err
-		}
-		_, _ = os.Remove(f.file.Name()), os.Remove(dir) // else they go with the space
 	}
 	f.end += int64(size)
 	return Block{f.end - int64(size), size}, nil

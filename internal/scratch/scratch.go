@@ -1,4 +1,7 @@
-// Package scratch hands out folders for temporary files, and removes them together.
+// Package scratch keeps temporary data on disk.
+//
+// A [Space] hands out folders, and removes them together. In one of those,
+// [Create] opens a plain file, and a [File] holds blocks for any goroutine.
 //
 // Each [Space] is a [Claim], so that [Sweep] can remove those of killed runs.
 package scratch

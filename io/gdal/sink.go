@@ -14,6 +14,7 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -67,11 +68,8 @@ func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error)
 		}
 		stored.Fields = append(stored.Fields, table.Field{Name: field.Name, Type: field.Type})
 	}
-	dir, err := s.target.TempDir()
-	if err != nil {
-		return nil, err
-	}
-	if s.scratch, err = os.Create(filepath.Join(dir, "rows.arrows")); err != nil {
+	var err error
+	if s.scratch, err = scratch.Create(s.target.TempDir); err != nil {
 		return nil, err
 	}
 	s.schema = arrowconv.ToSchema(stored)
@@ -159,7 +157,7 @@ func (s *sink) Close() error {
 	if s.scratch == nil {
 		return nil
 	}
-	return errors.Join(s.scratch.Close(), os.Remove(s.scratch.Name()))
+	return s.scratch.Close()
 }
 
 // shapeSurvey is what a layer's geometries have been so far.

@@ -44,7 +44,11 @@ func (flatGeobufDialect) plan(s *sink) (filePlan, error) {
 		p.shape = s.shapes.first
 	}
 	if s.shapes.first != 0 && !s.shapes.hasNulls {
-		p.options = []string{"SPATIAL_INDEX=YES", "TEMPORARY_DIR=" + filepath.Dir(s.scratch.Name())}
+		dir, err := s.target.TempDir()
+		if err != nil {
+			return p, err
+		}
+		p.options = []string{"SPATIAL_INDEX=YES", "TEMPORARY_DIR=" + dir}
 	}
 	for _, c := range s.columns {
 		field := fieldPlan{name: c.Name, kind: c.stored}

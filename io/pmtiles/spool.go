@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/gander-geo/gander/internal/scratch"
 )
 
 // pileBytes is how much a pile holds before it goes to disk.
@@ -43,17 +45,13 @@ type group struct {
 const groupHeader = 16 // a group's key and size, on disk
 
 func newSpool(tempDir func() (string, error)) (*spool, error) {
-	dir, err := tempDir()
-	if err != nil {
-		return nil, err
-	}
-	s := &spool{limit: pileBytes}
+	file, err := scratch.Create(tempDir)
+	s := &spool{file: file, limit: pileBytes}
 	s.main = s.newPile()
-	s.file, err = os.CreateTemp(dir, "features-")
 	return s, err
 }
 
-func (s *spool) close() error { return errors.Join(s.file.Close(), os.Remove(s.file.Name())) }
+func (s *spool) close() error { return s.file.Close() }
 
 func (s *spool) newPile() *pile {
 	if p, ok := s.spare.Get().(*pile); ok {

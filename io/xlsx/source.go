@@ -36,10 +36,7 @@ func open(w *work.Worker, r format.Request) (format.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &source{info: format.Info{Layers: layers}}
-	if s.store, err = newStore(r, len(names)); err != nil {
-		return nil, err
-	}
+	s := &source{info: format.Info{Layers: layers}, store: newStore(r, len(names))}
 	uncomputed, err := book.eachRow(sheet, func(r *row) error {
 		if r.number < firstRow {
 			return nil

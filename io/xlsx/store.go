@@ -3,9 +3,9 @@ package xlsx
 import (
 	"encoding/binary"
 	"errors"
-	"os"
 
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -14,26 +14,22 @@ import (
 // A row is its number and count of cells, and a cell is its column, its kind,
 // and its value or the size of the text that follows; each is a varint.
 type store struct {
-	file   *os.File
+	file   scratch.File
 	blocks []block
 	kinds  []kind // seen in each column
-	open   block
-	buffer []byte // of the open block
+	// rows and buffer are the block being filled.
+	rows   int
+	buffer []byte
 }
 
 // block is the rows of one batch.
 type block struct {
-	offset     int64
-	size, rows int
+	scratch.Block
+	rows int
 }
 
-func newStore(r format.Request, columns int) (*store, error) {
-	dir, err := r.TempDir()
-	if err != nil {
-		return nil, err
-	}
-	file, err := os.CreateTemp(dir, "cells")
-	return &store{file: file, kinds: make([]kind, columns)}, err
+func newStore(r format.Request, columns int) *store {
+	return &store{file: scratch.File{Dir: r.TempDir}, kinds: make([]kind, columns)}
 }
 
 func (s *store) add(w *work.Worker, r *row) error {
@@ -49,28 +45,27 @@ func (s *store) add(w *work.Worker, r *row) error {
 		out = append(binary.AppendVarint(out, c.value), c.text...)
 	}
 	s.buffer = out
-	s.open.rows++
+	s.rows++
 	const emptyCellSize = 8
-	if limits := table.DefaultLimits(); s.open.rows < limits.Rows && max(len(out), s.open.rows*len(s.kinds)*emptyCellSize) < limits.Bytes {
+	if limits := table.DefaultLimits(); s.rows < limits.Rows && max(len(out), s.rows*len(s.kinds)*emptyCellSize) < limits.Bytes {
 		return nil
 	}
 	return errors.Join(s.flush(), w.Context().Err())
 }
 
 func (s *store) flush() error {
-	if s.open.rows == 0 {
+	if s.rows == 0 {
 		return nil
 	}
-	_, err := s.file.Write(s.buffer)
-	s.open.size, s.buffer = len(s.buffer), s.buffer[:0]
-	s.blocks, s.open = append(s.blocks, s.open), block{offset: s.open.offset + int64(s.open.size)}
+	at, err := s.file.Put(s.buffer)
+	s.blocks, s.rows, s.buffer = append(s.blocks, block{at, s.rows}), 0, s.buffer[:0]
 	return err
 }
 
 // eachRow may run on several workers at once.
 func (s *store) eachRow(at block, visit func(*row)) error {
-	data := make([]byte, at.size)
-	if _, err := s.file.ReadAt(data, at.offset); err != nil {
+	data, err := s.file.Get(at.Block, nil)
+	if err != nil {
 		return err
 	}
 	next := func() int64 {
@@ -93,4 +88,4 @@ func (s *store) eachRow(at block, visit func(*row)) error {
 	return nil
 }
 
-func (s *store) Close() error { return errors.Join(s.file.Close(), os.Remove(s.file.Name())) }
+func (s *store) Close() error { return s.file.Close() }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -51,14 +52,11 @@ func (s *sink) Layer(w *work.Worker, l format.Layer) (format.LayerWriter, error)
 	if err := checkLayer(l, s.taken); err != nil {
 		return nil, err
 	}
-	dir, err := s.target.TempDir()
+	file, err := scratch.Create(s.target.TempDir)
 	if err != nil {
 		return nil, err
 	}
-	sheet := &sheetWriter{layer: l}
-	if sheet.file, err = os.CreateTemp(dir, "sheet"); err != nil {
-		return nil, err
-	}
+	sheet := &sheetWriter{layer: l, file: file}
 	s.sheets, sheet.buffered = append(s.sheets, sheet), bufio.NewWriterSize(sheet.file, 64<<10)
 	if sheet.deflate, err = flate.NewWriter(sheet.buffered, flate.BestSpeed); err != nil {
 		return nil, err
@@ -159,7 +157,7 @@ func (s *sheetWriter) Finish(*work.Worker) error {
 
 func (s *sink) Close() (err error) {
 	for _, sheet := range s.sheets {
-		err = errors.Join(err, sheet.file.Close(), os.Remove(sheet.file.Name()))
+		err = errors.Join(err, sheet.file.Close())
 	}
 	return err
 }
