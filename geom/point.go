@@ -38,7 +38,8 @@ func BoundsOf(points []Point) Box {
 	return box
 }
 
-// IsFinite reports whether neither coordinate is NaN or infinite.
-func (p Point) IsFinite() bool {
-	return math.Abs(p.X) <= math.MaxFloat64 && math.Abs(p.Y) <= math.MaxFloat64
-}
+// IsFinite reports whether v is neither NaN nor infinite.
+func IsFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// IsFinite reports whether both coordinates are finite.
+func (p Point) IsFinite() bool { return IsFinite(p.X) && IsFinite(p.Y) }

@@ -36,6 +36,9 @@ import (
 // maxDefinitionSize is several times the longest definition in PROJ's database.
 const maxDefinitionSize = 64 << 10
 
+// LonLat is the code of longitude and latitude on WGS 84.
+const LonLat = "EPSG:4326"
+
 const codeAdvice = "write AUTHORITY:CODE, such as EPSG:4326"
 
 var (

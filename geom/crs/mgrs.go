@@ -3,6 +3,8 @@ package crs
 import (
 	"fmt"
 	"math"
+
+	"github.com/gander-geo/gander/geom"
 )
 
 const (
@@ -55,7 +57,7 @@ func mgrsZone(lon, lat float64) int {
 // AppendMGRS appends the military grid reference of a position, truncated to
 // the metre and without spaces. Beyond a pole, it appends nothing.
 func AppendMGRS(dst []byte, lon, lat float64) (out []byte, ok bool) {
-	if !isFinite(lon, lat) || math.Abs(lat) > 90 {
+	if !geom.IsFinite(lon) || !(math.Abs(lat) <= 90) {
 		return dst, false
 	}
 	lon = wrapLongitude(lon)

@@ -97,7 +97,7 @@ func (t *Transformer) Points(points []geom.Point) {
 			(*C.double)(&points[0].X), stride, n, (*C.double)(&points[0].Y), stride, n, nil, 0, 0, nil, 0, 0)
 	}
 	for i, p := range points {
-		if err != nil || !isFinite(p.X, p.Y) {
+		if err != nil || !p.IsFinite() {
 			points[i] = geom.Point{X: math.Inf(1), Y: math.Inf(1)}
 		}
 	}
@@ -143,7 +143,7 @@ func (w *worker) gather(r run) {
 	w.runs = append(w.runs, r)
 	for i, stride := 0, r.layout.Stride(); i < len(r.ordinates); i += stride {
 		v := vertex{x: r.ordinates[i], y: r.ordinates[i+1]}
-		if r.layout.HasZ() && isFinite(r.ordinates[i+2], 0) { // a datum shift depends a little on height
+		if r.layout.HasZ() && geom.IsFinite(r.ordinates[i+2]) { // a datum shift depends a little on height
 			v.z = r.ordinates[i+2]
 		}
 		w.vertices = append(w.vertices, v)
@@ -166,7 +166,7 @@ func (w *worker) flush() (failed run) {
 	for _, r := range runs {
 		for stride := r.layout.Stride(); len(r.ordinates) > 0; r.ordinates, vertices = r.ordinates[stride:], vertices[1:] {
 			v := vertices[0]
-			if !isFinite(v.x, v.y) {
+			if !geom.IsFinite(v.x) || !geom.IsFinite(v.y) {
 				return r
 			}
 			r.ordinates[0], r.ordinates[1] = v.x, v.y
@@ -208,8 +208,4 @@ func (t *Transformer) giveBack(w *worker) {
 func (w *worker) free() {
 	C.proj_destroy(w.operation)
 	C.proj_context_destroy(w.ctx)
-}
-
-func isFinite(x, y float64) bool {
-	return math.Abs(x) <= math.MaxFloat64 && math.Abs(y) <= math.MaxFloat64
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/bitutil"
 	"github.com/apache/arrow-go/v18/arrow/encoded"
 
+	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -165,7 +166,7 @@ func fillBytes(c *table.Column, from arrow.Array) (*table.Column, error) {
 	case *array.FixedSizeBinary:
 		appendEach(c, func(dst []byte, row int) []byte {
 			if c.Type.Kind == table.Text {
-				return AppendUUID(dst, a.Value(row))
+				return cast.AppendUUID(dst, a.Value(row))
 			}
 			return append(dst, a.Value(row)...)
 		})

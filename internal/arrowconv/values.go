@@ -1,7 +1,6 @@
 package arrowconv
 
 import (
-	"encoding/hex"
 	"math"
 	"slices"
 	"time"
@@ -52,15 +51,6 @@ func CheckText(c *table.Column) error {
 		return diag.Errorf("it has text that is not UTF-8").Hintf("export the data again with its text in UTF-8")
 	}
 	return nil
-}
-
-// AppendUUID writes 16 bytes as the usual five groups of hex digits.
-func AppendUUID(dst, id []byte) []byte {
-	dst = hex.AppendEncode(dst, id[:4])
-	for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:16]} {
-		dst = hex.AppendEncode(append(dst, '-'), group)
-	}
-	return dst
 }
 
 // View reads the memory of a slice as values of another type.

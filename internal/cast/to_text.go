@@ -2,6 +2,7 @@ package cast
 
 import (
 	"bytes"
+	"encoding/hex"
 	"math"
 	"slices"
 	"strconv"
@@ -132,11 +133,20 @@ func appendFloat(dst []byte, v float64, bits int) []byte {
 	return strconv.AppendFloat(dst, v, 'f', -1, bits)
 }
 
+// AppendUUID writes 16 bytes as the usual five groups of hex digits.
+func AppendUUID(dst, id []byte) []byte {
+	dst = hex.AppendEncode(dst, id[:4])
+	for _, group := range [...][]byte{id[4:6], id[6:8], id[8:10], id[10:16]} {
+		dst = hex.AppendEncode(append(dst, '-'), group)
+	}
+	return dst
+}
+
 func appendBlob(dst, blob []byte) []byte {
-	const hex = "0123456789ABCDEF"
+	const digits = "0123456789ABCDEF"
 	for _, b := range blob {
 		if b < ' ' || b > '~' || b == '\\' || b == '\'' || b == '"' {
-			dst = append(dst, '\\', 'x', hex[b>>4], hex[b&15])
+			dst = append(dst, '\\', 'x', digits[b>>4], digits[b&15])
 		} else {
 			dst = append(dst, b)
 		}

@@ -3,7 +3,6 @@ package gdal
 import (
 	"bytes"
 	"fmt"
-	"math"
 	"os"
 	"strconv"
 	"strings"
@@ -80,7 +79,7 @@ func measureFloats[T float32 | float64](c *table.Column) (e extent, err error) {
 	values, digits := table.Values[T](c), []byte{}
 	err = firstRow(c, func(row int) bool {
 		value := float64(values[row])
-		if math.IsNaN(value) || math.IsInf(value, 0) {
+		if !geom.IsFinite(value) {
 			return true
 		}
 		digits = geom.AppendDigits(digits[:0], value)

@@ -111,7 +111,7 @@ func insertCRS(db *sqlite.Conn, catalog *crs.Catalog, system *crs.CRS, values []
 
 // addWKT2 turns on the extension for systems that the older WKT cannot express.
 func addWKT2(db *sqlite.Conn, catalog *crs.Catalog) error {
-	lonLat, err := catalog.Lookup("EPSG:4326")
+	lonLat, err := catalog.Lookup(crs.LonLat)
 	if err != nil {
 		return err
 	}

@@ -12,6 +12,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/charset"
@@ -27,7 +28,7 @@ func GeoJSON() format.Format {
 		Open:       openGeoJSON,
 		Create:     create,
 		Untyped:    true,
-		DefaultCRS: lonLat,
+		DefaultCRS: crs.LonLat,
 	}
 }
 

@@ -14,8 +14,6 @@ import (
 	"github.com/gander-geo/gander/io/format"
 )
 
-const lonLat = "EPSG:4326"
-
 type source struct {
 	info     format.Info
 	features bool
@@ -81,7 +79,7 @@ func (s *source) addIDs(total *summary, properties []table.Field) []table.Field 
 // one, that is the cure for any fault in them, and lon/lat is not implied.
 func findCRS(r format.Request, members []string) (*crs.CRS, error) {
 	if len(members) == 0 && r.CRS == nil {
-		return r.Catalog.Lookup(lonLat)
+		return r.Catalog.Lookup(crs.LonLat)
 	}
 	var found *crs.CRS
 	for _, member := range members {
@@ -121,7 +119,7 @@ func parseCRS(catalog *crs.Catalog, text string) (*crs.CRS, error) {
 		return nil, fmt.Errorf("its crs member names no CRS: %.100s", text)
 	}
 	if strings.HasSuffix(definition, "CRS84") {
-		return catalog.Lookup(lonLat)
+		return catalog.Lookup(crs.LonLat)
 	}
 	stated, err := catalog.Parse(definition)
 	if err != nil {

@@ -2,7 +2,6 @@ package json
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -44,10 +43,10 @@ func layOut(l format.Layer, lines bool) (textfile.Layout, error) {
 func crsMember(system *crs.CRS) (string, error) {
 	authority, code := system.Authority()
 	switch name := authority + ":" + code; {
-	case system == nil || name == lonLat || name == "OGC:CRS84":
+	case system == nil || name == crs.LonLat || name == "OGC:CRS84":
 		return "", nil
 	case code == "":
-		return "", diag.Errorf("GeoJSON cannot name the CRS %s, which has no code", system).Hintf("set the layer's `crs`, for example to %s", lonLat)
+		return "", diag.Errorf("GeoJSON cannot name the CRS %s, which has no code", system).Hintf("set the layer's `crs`, for example to %s", crs.LonLat)
 	}
 	return fmt.Sprintf(`"crs":{"type":"name","properties":{"name":"urn:ogc:def:crs:%s::%s"}},`, authority, code), nil
 }
@@ -91,14 +90,12 @@ func unwritable(g geom.WKB) (problem string) {
 	g.EachRun(func(ordinates []float64, _ int) {
 		if g.Layout().HasM() {
 			problem = "M values, which GeoJSON cannot hold; drop them with `force_2d: true` on the source"
-		} else if slices.ContainsFunc(ordinates, func(v float64) bool { return !isFinite(v) }) {
+		} else if slices.ContainsFunc(ordinates, func(v float64) bool { return !geom.IsFinite(v) }) {
 			problem = "a coordinate that is not a finite number, which GeoJSON cannot hold"
 		}
 	})
 	return problem
 }
-
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // appendValue reports whether JSON can hold the value.
 func appendValue(dst []byte, c *table.Column, row int) (_ []byte, ok bool) {
@@ -131,7 +128,7 @@ func allFinite(c *table.Column, from, to int) bool {
 
 func finiteValues[T float32 | float64](c *table.Column, from, to int) bool {
 	for i, v := range table.Values[T](c)[from:to] {
-		if !isFinite(float64(v)) && !c.IsNull(from+i) {
+		if !geom.IsFinite(float64(v)) && !c.IsNull(from+i) {
 			return false
 		}
 	}

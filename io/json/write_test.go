@@ -65,7 +65,7 @@ func TestWhatGeoJSONCannotHold(t *testing.T) {
 		{0, "POINT M (1 2 3)", "M values"},
 		{0, "LINESTRING (0 0, inf 1)", "not a finite number"},
 	} {
-		layer, b := twoRows(t, lonLat, tt.number, tt.wkt)
+		layer, b := twoRows(t, crs.LonLat, tt.number, tt.wkt)
 		_, err := texttest.Write(t, GeoJSON(), "t.geojson", layer, b)
 		if fault, ok := errors.AsType[*diag.RowError](err); !ok || fault.Row != 1 || !strings.Contains(err.Error(), tt.want) {
 			t.Errorf("got %v, want %q in row 1", err, tt.want)

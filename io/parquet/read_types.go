@@ -11,6 +11,7 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/gander-geo/gander/internal/arrowconv"
+	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -187,7 +188,7 @@ func fromInt96(value [int96Size]byte) int64 {
 func fromUUID(c *table.Column) (*table.Column, error) {
 	out := table.NewColumn(table.Text.Type(), c.Len)
 	for i := range c.Len {
-		out.Data = arrowconv.AppendUUID(out.Data, c.Bytes(i))
+		out.Data = cast.AppendUUID(out.Data, c.Bytes(i))
 		out.EndBytes()
 	}
 	return out, nil

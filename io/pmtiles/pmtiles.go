@@ -11,12 +11,11 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
 )
-
-const lonLat = "EPSG:4326"
 
 // Format declares PMTiles.
 func Format() format.Format {
@@ -27,7 +26,7 @@ func Format() format.Format {
 		Suffixes:   []string{".pmtiles"},
 		Create:     create,
 		Layered:    true,
-		DefaultCRS: lonLat,
+		DefaultCRS: crs.LonLat,
 	}
 }
 
@@ -80,7 +79,7 @@ func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error)
 		return nil, diag.Errorf("cannot append rows of %s to a layer of %s", listed, added.listed)
 	}
 	added.Layer, added.written = l, true
-	wgs84, err := s.target.Catalog.Lookup(lonLat)
+	wgs84, err := s.target.Catalog.Lookup(crs.LonLat)
 	if err == nil && !s.target.Catalog.Equivalent(l.CRS, wgs84) {
 		added.toLonLat, err = s.target.Catalog.Transformer(l.CRS, wgs84)
 	}

@@ -109,7 +109,7 @@ func (s *session) sridFor(catalog *crs.Catalog, postgis string, system *crs.CRS)
 		return 0, nil
 	}
 	authority, code := system.Authority()
-	if wgs84, err := catalog.Lookup("EPSG:4326"); err == nil && catalog.Equivalent(system, wgs84) {
+	if wgs84, err := catalog.Lookup(crs.LonLat); err == nil && catalog.Equivalent(system, wgs84) {
 		authority, code = wgs84.Authority()
 	}
 	definition, systems := system.WKT1(), postgis+".spatial_ref_sys"

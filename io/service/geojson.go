@@ -8,23 +8,23 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/geom/geojson/lex"
 	"github.com/gander-geo/gander/internal/diag"
 )
 
 const (
-	lonLat        = "EPSG:4326"
 	byteOrderMark = "\ufeff"
 )
 
 // needLonLat refuses a `crs` key that contradicts GeoJSON, and else makes it implied.
 func (s *session) needLonLat() error {
-	implied, err := s.Catalog.Lookup(lonLat)
+	implied, err := s.Catalog.Lookup(crs.LonLat)
 	if err != nil {
 		return err
 	}
 	if s.CRS != nil && !s.Catalog.Equivalent(s.CRS, implied) {
-		return diag.Errorf("this kind of service is read in lon/lat (%s), but `crs` is %s", lonLat, s.CRS).
+		return diag.Errorf("this kind of service is read in lon/lat (%s), but `crs` is %s", crs.LonLat, s.CRS).
 			Hintf("remove the source's `crs`; to work in %s, set `working_crs`", s.CRS)
 	}
 	s.CRS = nil

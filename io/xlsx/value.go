@@ -1,11 +1,11 @@
 package xlsx
 
 import (
-	"math"
 	"strings"
 	"unicode"
 	"unicode/utf16"
 
+	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
@@ -75,7 +75,7 @@ func toNumbers(c *table.Column) (*table.Column, func(row int) bool) {
 	}
 	out, _ := convert(c, table.Float64)
 	values := table.Values[float64](out)
-	return out, func(row int) bool { return math.IsNaN(values[row]) || math.IsInf(values[row], 0) }
+	return out, func(row int) bool { return !geom.IsFinite(values[row]) }
 }
 
 func toSerials(c *table.Column, from1904 bool) (cellColumn, func(row int) bool) {

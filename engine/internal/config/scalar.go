@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/diag"
 )
 
@@ -86,7 +87,7 @@ func parseNumber(text string) (float64, bool) {
 		return float64(whole), err == nil
 	}
 	number, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsInf(number, 0) || math.IsNaN(number) {
+	if err != nil || !geom.IsFinite(number) {
 		return math.NaN(), false
 	}
 	return number, true

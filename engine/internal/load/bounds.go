@@ -32,7 +32,7 @@ func (s *Source) LonLatBounds(w *work.Worker, catalog *crs.Catalog, keep Conditi
 	lonLat.keys, keys.MakeValid = &keys, new(false)
 	lonLat.Used = slices.Repeat([]bool{keep != nil}, len(s.Schema.Fields))
 	lonLat.Used[geometry] = true
-	wgs84, err := catalog.Lookup("EPSG:4326")
+	wgs84, err := catalog.Lookup(crs.LonLat)
 	if err == nil {
 		lonLat.Transformer, err = catalog.Transformer(s.CRS, wgs84)
 	}

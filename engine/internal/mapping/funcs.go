@@ -2,7 +2,6 @@ package mapping
 
 import (
 	"crypto/rand"
-	"encoding/hex"
 	"slices"
 	"strings"
 	"time"
@@ -100,10 +99,7 @@ func uuids(_ *step.Task, b *step.Batch) (*table.Column, error) {
 	out := table.NewColumn(table.Text.Type(), b.Len).Reserve(spelt * b.Len)
 	for id := range slices.Chunk(random, size) {
 		id[6], id[8] = id[6]&0x0f|0x40, id[8]&0x3f|0x80 // the version and variant
-		for _, group := range [...][]byte{id[:4], id[4:6], id[6:8], id[8:10]} {
-			out.Data = append(hex.AppendEncode(out.Data, group), '-')
-		}
-		out.Data = hex.AppendEncode(out.Data, id[10:])
+		out.Data = cast.AppendUUID(out.Data, id)
 		out.EndBytes()
 	}
 	return out, nil

@@ -5,13 +5,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/gander-geo/gander/expr/fn"
+	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -121,7 +121,7 @@ func (p *placeholder) appendNumber(dst []byte, column *table.Column, row int) ([
 
 func (p *placeholder) appendFloat(dst []byte, value float64) []byte {
 	const usualPrecision = 6
-	if math.IsNaN(value) || math.IsInf(value, 0) {
+	if !geom.IsFinite(value) {
 		return cast.AppendFloat(dst, value)
 	}
 	precision := p.precision

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gander-geo/gander/expr/fn"
 	"github.com/gander-geo/gander/expr/internal/syntax"
+	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -187,7 +188,7 @@ func appendTidyJSON(dst []byte, value string) []byte {
 		dst, _ = jsontext.AppendFormat(dst, value, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 		return dst
 	}
-	if number, ok := cast.ParseFloat(value); ok && isFinite(number) && strings.ContainsAny(value, ".eE") {
+	if number, ok := cast.ParseFloat(value); ok && geom.IsFinite(number) && strings.ContainsAny(value, ".eE") {
 		return cast.AppendFloat(dst, number)
 	}
 	return append(dst, value...)

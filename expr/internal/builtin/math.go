@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/gander-geo/gander/expr/fn"
+	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -83,7 +84,7 @@ func mathFuncs() []fn.Func {
 		Doc:     "Whether a number is NaN.",
 		Example: example("isnan(0 / 0)", "true"),
 	}, {
-		Name: "isfinite", Params: "number", Impl: fn.Unary(isFinite),
+		Name: "isfinite", Params: "number", Impl: fn.Unary(geom.IsFinite),
 		Doc:     "Whether a number is neither infinite nor NaN.",
 		Example: example("isfinite(1 / 0)", "false"),
 	}, {
@@ -92,8 +93,6 @@ func mathFuncs() []fn.Func {
 		Example: example("random() < 1", "true"),
 	}}
 }
-
-func isFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 func random(*fn.Row) (float64, error) { return rand.Float64(), nil } //nolint:gosec // for sampling, not secrets
 
@@ -118,7 +117,7 @@ func ofFinite(f func(float64) float64) fn.Impl { return partial(f, -math.MaxFloa
 // log10 is exact for powers of ten, which math.Log10 is not.
 func log10(v float64) float64 {
 	result := math.Log10(v)
-	if whole := math.Round(result); isFinite(whole) && math.Pow10(int(whole)) == v {
+	if whole := math.Round(result); geom.IsFinite(whole) && math.Pow10(int(whole)) == v {
 		return whole
 	}
 	return result

@@ -8,6 +8,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
 	"github.com/gander-geo/gander/expr/fn"
+	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -86,11 +87,11 @@ func (how rounding) addFloat(r *fn.Row, out *table.Column) error {
 	scale := math.Pow10(max(digits, -digits))
 	rounded, otherwise := how.float(value*scale)/scale, value
 	if digits < 0 {
-		if rounded = how.float(value/scale) * scale; isFinite(value) {
+		if rounded = how.float(value/scale) * scale; geom.IsFinite(value) {
 			otherwise = 0
 		}
 	}
-	if !isFinite(rounded) {
+	if !geom.IsFinite(rounded) {
 		rounded = otherwise
 	}
 	table.Append(out, rounded)

@@ -111,5 +111,5 @@ func need(t geom.Type, g geom.WKB) error {
 var errNotFinite = errors.New("a coordinate is not a finite number")
 
 func isFinite(ordinates ...float64) bool {
-	return !slices.ContainsFunc(ordinates, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) })
+	return !slices.ContainsFunc(ordinates, func(v float64) bool { return !geom.IsFinite(v) })
 }
