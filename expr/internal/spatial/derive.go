@@ -10,6 +10,7 @@ import (
 	"github.com/gander-geo/gander/geom/buffer"
 	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/simplify"
 )
 
 func deriveFuncs() []fn.Func {
@@ -74,7 +75,7 @@ func deriveFuncs() []fn.Func {
 		Example: example("LINESTRING (0 0, 10 0)", "ST_Simplify(%s, 2)", aBend),
 	}, {
 		Name: "ST_SimplifyPreserveTopology", Params: "geometry, tolerance", Doc: "As the simplify step: the shape stays valid.",
-		Impl:    byGEOSWith(geos.Geom.SimplifyPreserveTopology),
+		Impl:    withDistance(simplified),
 		Example: example("LINESTRING (0 0, 5 1, 10 0)", "ST_SimplifyPreserveTopology(%s, 0.5)", aBend),
 	}, {
 		Name: "ST_ReducePrecision", Params: "geometry, grid", Doc: "As the snap_to_grid step.", Impl: byGEOSWith(geos.Geom.SetPrecision),
@@ -155,6 +156,10 @@ func makeBuffer(dst []byte, r *fn.Row) ([]byte, error) {
 		}
 	}
 	return fn.Scratch[buffer.Builder](r).Append(r.Worker.GEOS(), dst, r.Geometry(0), r.Float(1), style)
+}
+
+func simplified(dst []byte, r *fn.Row, tolerance float64) ([]byte, error) {
+	return fn.Scratch[simplify.Simplifier](r).Append(r.Worker.GEOS(), dst, r.Geometry(0), tolerance)
 }
 
 func overlaying(operate func(c *geos.Context, dst []byte, a, b geom.WKB) ([]byte, error)) fn.Impl {

@@ -77,8 +77,15 @@ func byGEOS(change func(geos.Geom) geos.Geom) fn.Impl {
 	}, fn.Geometry)
 }
 
-// byGEOSWith is byGEOS for a change that takes a number, which is not negative.
+// byGEOSWith is byGEOS for a change that takes a distance.
 func byGEOSWith(change func(geos.Geom, float64) geos.Geom) fn.Impl {
+	return withDistance(func(dst []byte, r *fn.Row, distance float64) ([]byte, error) {
+		return r.Worker.GEOS().Apply(dst, r.Geometry(0), func(g geos.Geom) geos.Geom { return change(g, distance) })
+	})
+}
+
+// withDistance is a function that makes a geometry from another and a distance, by default 0.
+func withDistance(write func(dst []byte, r *fn.Row, distance float64) ([]byte, error)) fn.Impl {
 	return making(func(dst []byte, r *fn.Row) ([]byte, error) {
 		amount := 0.0
 		if r.Len() > 1 {
@@ -87,7 +94,7 @@ func byGEOSWith(change func(geos.Geom, float64) geos.Geom) fn.Impl {
 		if !(amount >= 0) || math.IsInf(amount, 0) {
 			return dst, fmt.Errorf("%v is not a distance", amount)
 		}
-		return r.Worker.GEOS().Apply(dst, r.Geometry(0), func(g geos.Geom) geos.Geom { return change(g, amount) })
+		return write(dst, r, amount)
 	}, fn.Geometry, fn.Double)
 }
 
