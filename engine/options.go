@@ -38,7 +38,8 @@ type Options struct {
 	Cache *Cache
 
 	// Guard, if set, is asked about every path and URL before it is read or
-	// written, and refuses it with an error. Relative paths start at Dir.
+	// written, and refuses it with an error. Relative paths start at Dir. A
+	// source's connection string comes with its format's name as a scheme.
 	Guard func(uri string) error
 	// LookupEnv replaces os.LookupEnv for ${NAME} in the pipeline file.
 	LookupEnv func(name string) (string, bool)

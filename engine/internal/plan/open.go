@@ -56,7 +56,11 @@ func (b *builder) open(key any, f *format.Format, r format.Request) *opened {
 }
 
 func (b *builder) openCached(f *format.Format, r format.Request) (_ *opened, err error) {
-	if err := b.allow(input.Bare(r.Path)); err != nil {
+	uri := input.Bare(r.Path)
+	if f.Service && !strings.Contains(uri, "://") {
+		uri = f.Name + "://" + uri // so that no guard takes a connection string for a path
+	}
+	if err := b.allow(uri); err != nil {
 		return nil, err
 	}
 	var stamps []string
