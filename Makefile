@@ -12,12 +12,20 @@ LINTERS := golangci-lint=2.12.2 ruff=0.16.9 mypy=2.3.0
 LINT := .deps/lint-$(firstword $(shell echo $(LINTERS) | cksum))
 PYTHON_FILES := $(shell find . \( -name '.?*' -o -name out -o -name dist -o -name node_modules \) -prune -o -name '*.py' -print)
 
+# The editor's page, which is embedded. Node comes from conda-forge unless 20.19 or later is installed.
+PAGE := cmd/internal/editor/page
+BUNDLE := cmd/internal/editor/assets/bundle/main.js
+NODE := $(shell node -e 'const [a, b] = process.versions.node.split("."); process.exit(a * 100 + +b < 2019 ? 1 : 0)' 2>/dev/null \
+	&& command -v npm >/dev/null || echo .deps/node/installed)
+NPM := cd $(PAGE) && PATH="$(CURDIR)/.deps/node/bin:$$PATH" npm
+
 .PHONY: build test demo docs bench lint libraries clean
 
-build: libraries
+build: libraries $(BUNDLE)
 	$(GO) build -o bin/gander ./cmd/gander
 
-test: libraries .deps/s3/installed
+test: libraries .deps/s3/installed $(BUNDLE)
+	$(NPM) run --silent test
 	$(GO) test ./...
 
 demo: build
@@ -32,7 +40,8 @@ docs: libraries
 bench: build .deps/bench/installed .deps/postgis/installed
 	$(GO) run ./bench $(BENCH)
 
-lint: libraries $(LINT)/installed
+lint: libraries $(LINT)/installed $(PAGE)/node_modules/installed
+	$(NPM) run --silent lint
 	$(WITH_LIBRARIES) $(LINT)/bin/golangci-lint run
 	$(GO) vet ./...
 ifneq ($(PYTHON_FILES),)
@@ -42,6 +51,19 @@ endif
 
 libraries:
 	@.make/libraries
+
+$(BUNDLE): $(PAGE)/node_modules/installed $(PAGE)/tsconfig.json $(shell find $(PAGE)/src)
+	$(NPM) run --silent build
+	touch $@
+
+$(PAGE)/node_modules/installed: $(PAGE)/package.json $(PAGE)/package-lock.json | $(NODE)
+	$(NPM) ci --loglevel error --ignore-scripts --no-audit --no-fund
+	touch $@
+
+.deps/node/installed:
+	rm -rf $(@D)
+	$(CONDA_CREATE) "$(CURDIR)/$(@D)" 'nodejs>=22.18'
+	touch $@
 
 $(LINT)/installed:
 	rm -rf $(LINT)
@@ -70,4 +92,4 @@ test: .deps/postgis/installed
 	touch $@
 
 clean:
-	rm -rf bin dist out .deps
+	rm -rf bin dist out .deps $(PAGE)/node_modules $(dir $(BUNDLE))

@@ -1,0 +1,52 @@
+// Starts the page, and handles what concerns all of it: shortcuts, dropped files and leaving.
+import { redo, undo } from "@codemirror/commands";
+import { effect } from "@preact/signals";
+import "maplibre-gl/dist/maplibre-gl.css";
+import { render } from "preact";
+import { openFirst, save } from "./model/files";
+import { followText } from "./model/preview";
+import { run, status } from "./model/run";
+import { addFiles } from "./model/sources";
+import { attempt, isDirty, opened } from "./model/state";
+import "./styles/base.css";
+import "./styles/cards.css";
+import "./styles/layout.css";
+import "./styles/preview.css";
+import "./styles/text.css";
+import { editor, underlineProblems } from "./text/editor";
+import { App } from "./view/App";
+
+function onShortcut(event: KeyboardEvent) {
+  if (!(event.ctrlKey || event.metaKey) || document.querySelector("dialog[open]")) return;
+  const shortcuts: Record<string, (() => unknown) | undefined> = { s: () => attempt(save()), enter: () => attempt(run()) };
+  if (!document.activeElement?.matches(".drawer input, .cm-editor *")) {
+    shortcuts.z = () => (event.shiftKey ? redo : undo)(editor);
+    shortcuts.y = () => redo(editor);
+  }
+  const act = shortcuts[event.key.toLowerCase()];
+  if (!act) return;
+  event.preventDefault();
+  event.stopPropagation();
+  act();
+}
+
+function onDrag(event: DragEvent) {
+  if (!event.dataTransfer?.types.includes("Files")) return;
+  event.preventDefault();
+  event.stopPropagation();
+  document.body.classList.toggle("dropping", event.type === "dragover");
+  if (event.type === "drop") attempt(addFiles([...event.dataTransfer.files]));
+}
+
+addEventListener("keydown", onShortcut, { capture: true });
+for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag, { capture: true });
+addEventListener("beforeunload", (event) => {
+  if (isDirty.value || status.value === "running") event.preventDefault();
+});
+effect(() => {
+  document.title = `${isDirty.value ? "• " : ""}${opened.value?.name ?? ""} – gander`;
+});
+
+followText();
+underlineProblems();
+attempt(openFirst().finally(() => render(<App />, document.body)));
