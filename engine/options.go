@@ -19,6 +19,7 @@ type Options struct {
 	// Inputs supplies the rows of sources, by id, in place of their URIs.
 	Inputs map[string]Input
 	// Only names the pipelines to run, if not all. Any that they read from run too.
+	// The output keeps the layers of the others.
 	Only []string
 	// Strict makes any warning fail the run, before the output is replaced.
 	Strict bool

@@ -44,6 +44,8 @@ type Format struct {
 	Untyped bool
 	// Layered is set if one output holds several layers.
 	Layered bool
+	// Replaces is set if a layered format honours [Target.Replace].
+	Replaces bool
 	// DefaultCRS, if set, is a layer's CRS when it names none.
 	DefaultCRS string
 	// SameLayer, if set, reports whether two places in a service are one, however

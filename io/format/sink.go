@@ -16,6 +16,9 @@ type Target struct {
 	// layers that are there, and appends to one with the same columns and CRS;
 	// a layered format finds a copy of the previous file, if any, at Path.
 	Keep bool
+	// Replace, which comes only with Keep, has a layer that is written take the
+	// place of the one of its name, rather than add to it.
+	Replace bool
 	// Metadata is the pipeline file's `metadata`, as a JSON object; nil if none.
 	Metadata []byte
 	Catalog  *crs.Catalog

@@ -100,6 +100,9 @@ func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error)
 		}
 	}
 	existing, err := readLayout(s.db, l.Name)
+	if existing != nil && err == nil && s.Replace {
+		existing, err = nil, s.drop(existing)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -108,6 +111,32 @@ func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error)
 		return writer, writer.startNew(l)
 	}
 	return writer, writer.startAppending(l, existing)
+}
+
+// drop removes a layer, with its index and all that the file says of it.
+func (s *sink) drop(layer *layout) error {
+	if layer.isView {
+		return diag.Errorf("%q is a view in the file that is there, and cannot be replaced", layer.name).Hintf("give the layer another name")
+	}
+	script := "DROP TABLE " + sqlite.Quote(layer.name) + ";"
+	if layer.geometry >= 0 {
+		script += "DROP TABLE IF EXISTS " + sqlite.Quote(layer.indexName())
+	}
+	if err := s.db.Script(script); err != nil {
+		return err
+	}
+	for _, list := range []string{
+		"gpkg_geometry_columns", "gpkg_extensions", "gpkg_data_columns", "gpkg_metadata_reference", "gpkg_ogr_contents", "gpkg_contents",
+	} {
+		found, err := hasTable(s.db, list)
+		if found {
+			err = s.db.Exec("DELETE FROM "+list+" WHERE table_name = ? COLLATE NOCASE", layer.name)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (s *sink) Finish(*work.Worker) error {

@@ -32,6 +32,8 @@ func (o *Output) previous(ctx context.Context, layer string) (string, error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0:
 		return "", nil
+	case err == nil && o.target.Replace && !o.layout.Format.Replaces:
+		return "", diag.Errorf("a %s file cannot have only some of its layers replaced", o.layout.Format.Name).Hintf("run all the pipelines")
 	case err == nil && o.layout.Format.Open == nil && !o.layout.Format.Layered:
 		return "", diag.Errorf("a %s file cannot be added to", o.layout.Format.Name).Hintf("remove `overwrite: false`, or write to another path")
 	}

@@ -1,6 +1,7 @@
 package xlsx
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"html"
@@ -18,18 +19,19 @@ import (
 
 // extension adds to an existing workbook, which it holds in memory.
 type extension struct {
-	before *workbook
-	file   *excelize.File
-	styles []int // for each of timeFormats
-	taken  map[string]bool
+	before  *workbook
+	file    *excelize.File
+	styles  []int // for each of timeFormats
+	taken   map[string]bool
+	replace bool // sheets, rather than add rows to them
 }
 
-func extend(path string) (format.Sink, error) {
+func extend(path string, replace bool) (format.Sink, error) {
 	before, err := openWorkbook(path)
 	if err != nil {
 		return nil, fmt.Errorf("the existing workbook: %w", err)
 	}
-	e := &extension{before: before, taken: map[string]bool{}}
+	e := &extension{before: before, taken: map[string]bool{}, replace: replace}
 	if e.file, err = excelize.OpenFile(path, excelize.Options{UnzipSizeLimit: largestStrings, UnzipXMLSizeLimit: largestStrings}); err != nil {
 		return nil, errors.Join(fmt.Errorf("the existing workbook: %w", err), before.Close())
 	}
@@ -48,11 +50,14 @@ func (e *extension) Layer(w *work.Worker, l format.Layer) (format.LayerWriter, e
 	}
 	a := &appender{extension: e, layer: l}
 	var err error
-	if at := slices.IndexFunc(e.before.sheets, func(s sheetEntry) bool { return strings.EqualFold(s.name, l.Name) }); at >= 0 {
+	switch at := slices.IndexFunc(e.before.sheets, func(s sheetEntry) bool { return strings.EqualFold(s.name, l.Name) }); {
+	case at < 0:
+		_, err = e.file.NewSheet(l.Name)
+	case e.replace:
+		err = e.renew(e.before.sheets[at].name, l.Name)
+	default:
 		a.layer.Name = e.before.sheets[at].name
 		err = a.findEnd(e.before.sheets[at])
-	} else {
-		_, err = e.file.NewSheet(l.Name)
 	}
 	if err != nil {
 		return nil, err
@@ -67,6 +72,19 @@ func (e *extension) Layer(w *work.Worker, l format.Layer) (format.LayerWriter, e
 		err = writeHeader(w, a, l)
 	}
 	return a, err
+}
+
+// renew removes a sheet, and adds an empty one last. A workbook may never be
+// without sheets, so a spare stands in meanwhile.
+func (e *extension) renew(old, name string) error {
+	spare := rand.Text()
+	if _, err := e.file.NewSheet(spare); err != nil {
+		return err
+	}
+	if err := e.file.DeleteSheet(old); err != nil {
+		return err
+	}
+	return e.file.SetSheetName(spare, name)
 }
 
 func (e *extension) Finish(*work.Worker) error { return e.file.Save() }

@@ -23,7 +23,7 @@ const rowMark = 0
 
 func create(_ *work.Worker, t format.Target) (format.Sink, error) {
 	if _, err := os.Stat(t.Path); t.Keep && err == nil {
-		return extend(t.Path)
+		return extend(t.Path, t.Replace)
 	}
 	return &sink{target: t, taken: map[string]bool{}}, nil
 }

@@ -26,5 +26,6 @@ func Format() format.Format {
 		Open:     open,
 		Create:   create,
 		Layered:  true,
+		Replaces: true,
 	}
 }

@@ -111,6 +111,10 @@ func (e *Execution) Write(w *work.Worker, approve func() error) (err error) {
 	target := format.Target{Keep: e.plan.Config.Keep, Catalog: env.Catalog, TempDir: e.scratch.Dir, Warn: func(message string) {
 		env.Warn(&diag.Diagnostic{Warning: true, Message: name + ": " + message})
 	}}
+	// The layers of the pipelines that do not run must outlast a file that is replaced.
+	if f := e.plan.Output.Format; len(e.plan.Pipelines) < len(e.plan.Config.Jobs) && !target.Keep && f.Layered && !f.Service {
+		target.Keep, target.Replace = true, true
+	}
 	if metadata := e.plan.Config.Metadata; metadata != nil {
 		if target.Metadata, err = json.Marshal(metadata); err != nil {
 			return err
