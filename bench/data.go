@@ -29,7 +29,7 @@ func prepareInChild(ctx context.Context) error {
 
 // prepare fills the data folder with the scripts, and with the pipelines and
 // inputs of the selected workloads.
-func (s *settings) prepare(ctx context.Context, selected []workload, memory bool) error {
+func (s *settings) prepare(ctx context.Context, selected []workload, memory, prepared bool) error {
 	if err := s.writeScripts(); err != nil {
 		return err
 	}
@@ -42,6 +42,11 @@ func (s *settings) prepare(ctx context.Context, selected []workload, memory bool
 			return err
 		}
 		if err := s.provideInputs(ctx, j, append(s.peersOf(w), gander)...); err != nil {
+			return err
+		}
+	}
+	if prepared || s.Library {
+		if err := s.prepareLibrary(ctx, prepared); err != nil {
 			return err
 		}
 	}

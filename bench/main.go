@@ -1,13 +1,13 @@
 // Command bench times gander beside its peers, and checks that they agree.
 //
-//	go run ./bench [flags] [workload pattern ...] [memory]
+//	go run ./bench [flags] [workload pattern ...] [memory] [prepared]
 //	go run ./bench [flags] sweep [case pattern ...]
 //	go run ./bench publish PAGE.md RESULTS.json ...
 //
 // It prints Markdown tables, and fails if a program fails or two results
 // differ. A missed target is shown, and is no failure: timings are too noisy
 // for that. The argument "memory" compares gander's peak at point_join with its
-// peak at ten times the trips.
+// peak at ten times the trips, and "prepared" times a small call of the library.
 //
 // gander and duck soup are timed as whole processes, running the same file of
 // pipelines/. The other peers, in peers/, are timed without Python's start-up
@@ -42,6 +42,7 @@ type settings struct {
 	Runs    int           `json:"runs"`
 	Peers   string        `json:"peers"`
 	Timeout time.Duration `json:"timeout_ns"`
+	Library bool          `json:"library"`
 
 	gander, prefix, data, json string
 	generate                   bool
@@ -60,6 +61,7 @@ func main() {
 	flag.Float64Var(&s.Scale, "scale", 1, "size of the data, where 1 is full size")
 	flag.IntVar(&s.Runs, "runs", 3, fmt.Sprintf("keep the best of this many runs; a program that takes over %d s runs once", slowSeconds))
 	flag.DurationVar(&s.Timeout, "timeout", 2*time.Minute, "stop a program after this long")
+	flag.BoolVar(&s.Library, "library", false, "time a program that embeds gander, in place of the command")
 	flag.BoolVar(&s.generate, "generate", false, "only write the data and pipelines")
 	s.sweep.declareFlags()
 	flag.Usage = usage
@@ -75,7 +77,7 @@ func main() {
 }
 
 func usage() {
-	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory]\n"+
+	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory] [prepared]\n"+
 		"       go run ./bench [flags] sweep [case pattern ...]\n"+
 		"       go run ./bench publish PAGE.md RESULTS.json ...\n\nFlags:")
 	flag.PrintDefaults()
@@ -101,8 +103,9 @@ func run(ctx context.Context, s *settings, patterns []string) error {
 	if err != nil {
 		return err
 	}
+	prepared := slices.Contains(patterns, preparedCheck)
 	if s.generate {
-		return s.prepare(ctx, selected, memory)
+		return s.prepare(ctx, selected, memory, prepared)
 	}
 	r := report{Started: time.Now().UTC(), Settings: s, Hardware: hardware()}
 	if r.Versions, err = s.versions(ctx); err != nil {
@@ -120,6 +123,9 @@ func run(ctx context.Context, s *settings, patterns []string) error {
 	}
 	if memory {
 		r.Memory = s.measureGrowth(ctx)
+	}
+	if prepared {
+		r.Prepared = s.measureLatency(ctx)
 	}
 	fmt.Print(r.markdown())
 	return errors.Join(r.save(s.json), r.failure())

@@ -84,6 +84,9 @@ func (s *settings) runOnce(ctx context.Context, p program, j job) (finished, err
 	defer cancel()
 	switch p {
 	case gander:
+		if s.Library {
+			return command{dir: j.dir, args: []string{s.libraryProgram(), "run", j.pipeline}}.run(ctx)
+		}
 		return s.commandLine(p, j.dir, "run", j.pipeline).run(ctx)
 	case duckSoup:
 		return s.commandLine(p, j.dir, "run", j.pipeline, "--no-history").run(ctx)

@@ -18,6 +18,7 @@ type report struct {
 	Versions  map[string]string `json:"versions"`
 	Workloads []result          `json:"workloads"`
 	Memory    *growth           `json:"memory,omitempty"`
+	Prepared  *latency          `json:"prepared,omitempty"`
 }
 
 func hardware() string {
@@ -58,6 +59,7 @@ func (r *report) failure() error {
 		note(memoryCheck, &r.Memory.Normal)
 		note(memoryCheck, &r.Memory.Tenfold)
 	}
+	note(preparedCheck, (*attempt)(r.Prepared))
 	if problems == nil {
 		return nil
 	}
@@ -74,6 +76,9 @@ func (r *report) markdown() string {
 	}
 	if r.Memory != nil {
 		text += header("Memory check", "1x trips", "10x trips", "Growth", "Target") + r.Memory.row()
+	}
+	if r.Prepared != nil {
+		text += header("Prepared call", "Median", "Target") + r.Prepared.row()
 	}
 	return text
 }
