@@ -13,7 +13,6 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/crs"
-	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
@@ -38,16 +37,15 @@ func FromFeatures(features []*geojson.Feature) Input {
 			shapes.Data = append(shapes.Data, data...)
 			shapes.EndGeometry()
 		}
-		source := &batchSource{rows: table.NewBatch(len(features))}
+		schema, rows := table.Schema{}, table.NewBatch(len(features))
 		for _, name := range slices.Sorted(maps.Keys(types)) {
 			column, err := propertyColumn(features, name, types[name])
 			if err != nil {
 				return nil, fmt.Errorf("property %q: %w", name, err)
 			}
-			source.add(table.Field{Name: name, Type: column.Type}, column)
+			schema, rows = schema.Append(table.Field{Name: name, Type: column.Type}), rows.Append(column)
 		}
-		source.add(table.GeometryField(), shapes)
-		return source, nil
+		return format.FromBatches(format.Info{Schema: schema.Append(table.GeometryField())}, rows.Append(shapes)), nil
 	}}
 }
 
@@ -113,23 +111,6 @@ func appendValue(c *table.Column, value any) error {
 	}
 	return nil
 }
-
-type batchSource struct {
-	schema table.Schema
-	rows   *table.Batch
-}
-
-func (s *batchSource) add(field table.Field, column *table.Column) {
-	s.schema, s.rows = s.schema.Append(field), s.rows.Append(column)
-}
-
-func (s *batchSource) Info() format.Info { return format.Info{Schema: s.schema, Rows: s.rows.Len} }
-
-func (s *batchSource) Scan(_ *work.Worker, selection format.Selection) (format.Scanner, error) {
-	return format.ScanBatches([]*table.Batch{s.rows}, selection.Limits), nil
-}
-
-func (*batchSource) Close() error { return nil }
 
 // Features gives the rows as orb features, which have no Z or M. A property is
 // nil, a bool, an int64, a float64, a time.Time for an instant, or else its text.

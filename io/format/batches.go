@@ -29,3 +29,25 @@ func (s *batchScanner) Next() (Chunk, error) {
 }
 
 func (s *batchScanner) Close() error { return nil }
+
+// FromBatches is the source of rows that are already in memory.
+func FromBatches(info Info, batches ...*table.Batch) Source {
+	info.Rows = 0
+	for _, b := range batches {
+		info.Rows += b.Len
+	}
+	return memorySource{info, batches}
+}
+
+type memorySource struct {
+	info    Info
+	batches []*table.Batch
+}
+
+func (s memorySource) Info() Info { return s.info }
+
+func (s memorySource) Scan(_ *work.Worker, selection Selection) (Scanner, error) {
+	return ScanBatches(s.batches, selection.Limits), nil
+}
+
+func (memorySource) Close() error { return nil }
