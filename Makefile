@@ -24,6 +24,19 @@ NPM := cd $(PAGE) && PATH="$(CURDIR)/.deps/node/bin:$$PATH" npm
 build: libraries $(BUNDLE)
 	$(GO) build -o bin/gander ./cmd/gander
 
+# Into PREFIX/lib/gander, with its libraries, and linked from PREFIX/bin.
+PREFIX ?= $(HOME)/.local
+.PHONY: install dist test-packages
+install: libraries
+	.make/package install "$(PREFIX)"
+
+# An archive that works wherever it is unpacked.
+dist: libraries
+	.make/package dist
+
+test-packages:
+	.make/test-packages
+
 test: libraries .deps/s3/installed $(BUNDLE)
 	$(NPM) run --silent test
 	$(GO) test ./...
