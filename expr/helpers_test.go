@@ -2,6 +2,7 @@ package expr_test
 
 import (
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -58,7 +59,7 @@ func sample() *rows {
 
 func (r *rows) env() expr.Env {
 	return expr.Env{
-		Schema: r.schema, Functions: expr.NewFunctions(expr.Builtins()...), Now: time.Now, Windows: true, Catalog: crs.NewCatalog(),
+		Schema: r.schema, Functions: expr.NewFunctions(expr.Builtins()...), Now: sync.OnceValue(time.Now), Windows: true, Catalog: crs.NewCatalog(),
 		Params: map[string]*table.Column{"limit": table.FromValues(table.Int64.Type(), []int64{2}, nil), "quote": table.TextColumn("' OR '")},
 	}
 }
