@@ -28,12 +28,6 @@ type (
 	geometry = *C.GEOSGeometry
 )
 
-// Version is the version of the GEOS library in use, such as "3.14.1".
-func Version() string {
-	version, _, _ := strings.Cut(C.GoString(C.GEOSversion()), "-CAPI")
-	return version
-}
-
 // Context owns geometries and remembers the first failure. Apart from
 // [Context.Interrupt], it serves one goroutine at a time.
 type Context struct {
@@ -88,22 +82,16 @@ func (c *Context) interrupted() *atomic.Int32 {
 	return (*atomic.Int32)(unsafe.Pointer(&c.state.interrupted))
 }
 
-// Err is the first failure since the last Release or TakeErr.
+// Err is the first failure since the last Release.
 func (c *Context) Err() error { return c.err }
-
-// TakeErr returns the first failure and forgets it, but frees nothing: for
-// callers that try another way with the same geometries.
-func (c *Context) TakeErr() error {
-	err := c.err
-	c.err = nil
-	return err
-}
 
 // Release frees all that was made since the last Release and not kept, and
 // returns the first failure in that time.
 func (c *Context) Release() error {
 	c.freeArena()
-	return c.TakeErr()
+	err := c.err
+	c.err = nil
+	return err
 }
 
 // Apply appends change(g) to dst, then releases. NULL stays NULL.

@@ -42,7 +42,6 @@ func TestConstructions(t *testing.T) {
 		"difference":   {a.Difference(b), "POLYGON ((0 0, 4 0, 4 2, 2 2, 2 4, 0 4, 0 0))"},
 		"on a grid":    {a.IntersectionOnGrid(read("POLYGON ((0.9 0.9, 9 0.9, 0.9 9, 0.9 0.9))"), 1), "POLYGON ((1 1, 4 1, 4 4, 1 4, 1 1))"},
 		"coverage":     {halves.CoverageUnion(), square},
-		"subsets":      {halves.DisjointSubsetUnion(), square},
 		"simplified":   {halves.CoverageSimplify(1, true).Member(0), "POLYGON ((0 0, 2 0, 2 4, 0 4, 0 0))"},
 		"cleaned":      {gapped.CoverageClean(0.1, 0).CoverageUnion(), "POLYGON ((0 0, 8 0, 8 4, 0 4, 0 0))"},
 		"not snapped":  {gapped.CoverageClean(geos.DefaultSnapDistance, 0).Member(0), square},
@@ -57,7 +56,6 @@ func TestConstructions(t *testing.T) {
 		"faces":      {read(bowTie).Boundary().Node().Polygonize().Envelope(), square},
 		"fraction":   {line.InterpolateFraction(0.75), "POINT (4 2)"},
 		"substring":  {line.LineSubstring(0.25, 0.75), "LINESTRING (2 0, 4 0, 4 2)"},
-		"clip":       {line.ClipByRect(geom.Box{MinX: 1, MinY: -1, MaxX: 3, MaxY: 5}), "LINESTRING (1 0, 3 0)"},
 		"many WKBs":  {c.ReadCollection([]geom.WKB{nil, geomtest.WKT(t, square)}), square},
 		"no members": {c.ReadCollection(nil), "GEOMETRYCOLLECTION EMPTY"},
 	} {
@@ -108,7 +106,6 @@ func TestPredicatesAgreeWithTheMatrix(t *testing.T) {
 		covers := meets && m[6:8] == "FF"
 		for name, answers := range map[string][3]bool{
 			"intersects": {meets, a.Intersects(b), p.Intersects(b)},
-			"disjoint":   {!meets, a.Disjoint(b), p.Disjoint(b)},
 			"touches":    {meets && m[0] == 'F', a.Touches(b), p.Touches(b)},
 			"crosses":    {m[0] != 'F' && m[6] != 'F', a.Crosses(b), p.Crosses(b)},
 			"covers":     {covers, b.CoveredBy(a), p.Covers(b)},

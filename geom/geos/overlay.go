@@ -3,8 +3,6 @@ package geos
 // #include "bridge.h"
 import "C"
 
-import "github.com/gander-geo/gander/geom"
-
 // Intersection is what lies in both g and other.
 func (g Geom) Intersection(other Geom) Geom {
 	g, other = g.solid(), other.solid()
@@ -51,14 +49,6 @@ func (g Geom) SymDifference(other Geom) Geom {
 	return g.with(other).derive(func(h handle) geometry { return C.GEOSSymDifference_r(h, g.p, other.p) })
 }
 
-// SymDifferenceOnGrid is [Geom.SymDifference] with vertices rounded to multiples of grid.
-func (g Geom) SymDifferenceOnGrid(other Geom, grid float64) Geom {
-	g, other = g.solid(), other.solid()
-	return g.with(other).derive(func(h handle) geometry {
-		return C.GEOSSymDifferencePrec_r(h, g.p, other.p, C.double(grid))
-	})
-}
-
 // UnaryUnion is the union of all the parts of g.
 func (g Geom) UnaryUnion() Geom {
 	g = g.solid()
@@ -69,18 +59,4 @@ func (g Geom) UnaryUnion() Geom {
 func (g Geom) UnaryUnionOnGrid(grid float64) Geom {
 	g = g.solid()
 	return g.derive(func(h handle) geometry { return C.GEOSUnaryUnionPrec_r(h, g.p, C.double(grid)) })
-}
-
-// DisjointSubsetUnion is [Geom.UnaryUnion], cluster by cluster of parts that meet.
-func (g Geom) DisjointSubsetUnion() Geom {
-	g = g.solid()
-	return g.derive(func(h handle) geometry { return C.GEOSDisjointSubsetUnion_r(h, g.p) })
-}
-
-// ClipByRect quickly cuts g to box. The result need not be valid.
-func (g Geom) ClipByRect(box geom.Box) Geom {
-	g = g.solid()
-	return g.derive(func(h handle) geometry {
-		return C.GEOSClipByRect_r(h, g.p, C.double(box.MinX), C.double(box.MinY), C.double(box.MaxX), C.double(box.MaxY))
-	})
 }

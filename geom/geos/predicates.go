@@ -15,12 +15,6 @@ func (g Geom) Intersects(other Geom) bool {
 	return g.with(other).test(func(h handle) C.char { return C.GEOSIntersects_r(h, g.p, other.p) })
 }
 
-// Disjoint reports whether g and other share no point.
-func (g Geom) Disjoint(other Geom) bool {
-	g, other = g.solid(), other.solid()
-	return g.with(other).test(func(h handle) C.char { return C.GEOSDisjoint_r(h, g.p, other.p) })
-}
-
 // Contains reports whether g covers other and their interiors meet.
 func (g Geom) Contains(other Geom) bool {
 	g, other = g.solid(), other.solid()
@@ -72,14 +66,6 @@ func (g Geom) Equals(other Geom) bool {
 // EqualsExact reports whether g and other match vertex by vertex, in x and y, within tolerance.
 func (g Geom) EqualsExact(other Geom, tolerance float64) bool {
 	return g.with(other).test(func(h handle) C.char { return C.GEOSEqualsExact_r(h, g.p, other.p, C.double(tolerance)) })
-}
-
-// DistanceWithin reports whether other is at most distance from g.
-func (g Geom) DistanceWithin(other Geom, distance float64) bool {
-	g, other = g.solid(), other.solid()
-	return g.with(other).test(func(h handle) C.char {
-		return C.GEOSDistanceWithin_r(h, g.p, other.p, C.double(distance))
-	})
 }
 
 // IsEmpty reports whether g has no points.

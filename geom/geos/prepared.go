@@ -76,12 +76,6 @@ func (p Prepared) Intersects(other Geom) bool {
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedIntersects_r(h, p.p, other.p) })
 }
 
-// Disjoint is [Geom.Disjoint].
-func (p Prepared) Disjoint(other Geom) bool {
-	other = other.solid()
-	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedDisjoint_r(h, p.p, other.p) })
-}
-
 // Contains is [Geom.Contains].
 func (p Prepared) Contains(other Geom) bool {
 	other = other.solid()
@@ -133,20 +127,6 @@ func (p Prepared) Crosses(other Geom) bool {
 func (p Prepared) Overlaps(other Geom) bool {
 	other = other.solid()
 	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedOverlaps_r(h, p.p, other.p) })
-}
-
-// ContainsProperly reports whether all of other is in the interior of p.
-func (p Prepared) ContainsProperly(other Geom) bool {
-	other = other.solid()
-	return p.source.with(other).test(func(h handle) C.char { return C.GEOSPreparedContainsProperly_r(h, p.p, other.p) })
-}
-
-// DistanceWithin is [Geom.DistanceWithin].
-func (p Prepared) DistanceWithin(other Geom, distance float64) bool {
-	other = other.solid()
-	return p.source.with(other).test(func(h handle) C.char {
-		return C.GEOSPreparedDistanceWithin_r(h, p.p, other.p, C.double(distance))
-	})
 }
 
 // IntersectsPoint is Intersects for a bare position.

@@ -19,8 +19,8 @@ func AppendDate(dst []byte, days int32) []byte {
 	return appendCivil(dst, year, month, day)
 }
 
-// AppendISODate is [AppendDate], except that years before 1 count on: 0000, -0001.
-func AppendISODate(dst []byte, days int32) []byte {
+// appendISODate is [AppendDate], except that years before 1 count on: 0000, -0001.
+func appendISODate(dst []byte, days int32) []byte {
 	year, month, day := Civil(days)
 	if year < 0 {
 		dst, year = append(dst, '-'), -year
@@ -58,9 +58,9 @@ func AppendTimestamp(dst []byte, micros int64) []byte {
 	return AppendTime(append(AppendDate(dst, DayOf(micros)), ' '), timeOfDay(micros))
 }
 
-// AppendISOTimestamp writes 2024-03-14T08:30:00. For an instant, add Z.
-func AppendISOTimestamp(dst []byte, micros int64) []byte {
-	return AppendTime(append(AppendISODate(dst, DayOf(micros)), 'T'), timeOfDay(micros))
+// appendISOTimestamp writes 2024-03-14T08:30:00. For an instant, add Z.
+func appendISOTimestamp(dst []byte, micros int64) []byte {
+	return AppendTime(append(appendISODate(dst, DayOf(micros)), 'T'), timeOfDay(micros))
 }
 
 func appendInstant(dst []byte, instant int64) []byte {
@@ -100,11 +100,11 @@ func AppendISO(dst []byte, c *table.Column, row int) []byte {
 	}
 	switch c.Type.Kind {
 	case table.Date:
-		return AppendISODate(dst, table.Values[int32](c)[row])
+		return appendISODate(dst, table.Values[int32](c)[row])
 	case table.Timestamp:
-		return AppendISOTimestamp(dst, table.Values[int64](c)[row])
+		return appendISOTimestamp(dst, table.Values[int64](c)[row])
 	case table.TimestampTZ:
-		return append(AppendISOTimestamp(dst, table.Values[int64](c)[row]), 'Z')
+		return append(appendISOTimestamp(dst, table.Values[int64](c)[row]), 'Z')
 	case table.TimestampNanos:
 		return appendNanos(dst, table.Values[int64](c)[row], 'T')
 	default:

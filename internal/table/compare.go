@@ -42,9 +42,9 @@ func compareValues(a, b *Column) Comparer {
 	case Uint64:
 		return compareWith(a, b, cmp.Compare[uint64])
 	case Float32:
-		return compareWith(a, b, CompareFloats[float32])
+		return compareWith(a, b, compareFloats[float32])
 	case Float64:
-		return compareWith(a, b, CompareFloats[float64])
+		return compareWith(a, b, compareFloats[float64])
 	case Int128, Decimal:
 		return compareWith(a, b, Wide.Cmp)
 	case Interval:
@@ -111,8 +111,8 @@ func compareLists(a, b *Column) Comparer {
 	}
 }
 
-// CompareFloats orders numbers with NaN last.
-func CompareFloats[T float32 | float64](x, y T) int { return cmp.Compare(-y, -x) }
+// compareFloats orders numbers with NaN last.
+func compareFloats[T float32 | float64](x, y T) int { return cmp.Compare(-y, -x) }
 
 func compareBools(x, y bool) int {
 	switch {
