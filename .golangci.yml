@@ -14,6 +14,11 @@ linters:
         - (github.com/gander-geo/gander/engine/step.Planner).Warnf
         - (*github.com/gander-geo/gander/internal/diag.Diagnostic).Hintf
         - (*github.com/gander-geo/gander/internal/diag.Diagnostic).Suggest
+        - (*github.com/gander-geo/gander/engine/internal/config.decoder).report
+        - (*github.com/gander-geo/gander/engine/internal/config.decoder).mismatch
+        - (*github.com/gander-geo/gander/engine/internal/plan.builder).report
+        - (*github.com/gander-geo/gander/engine/internal/plan.builder).errorf
+        - (*github.com/gander-geo/gander/engine/internal/plan.planner).Errorf
     depguard:
       # Each folder may import only the layers below it. Tests may use any.
       rules:

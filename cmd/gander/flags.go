@@ -10,7 +10,6 @@ import (
 
 	"github.com/gander-geo/gander/cmd/internal/terminal"
 	"github.com/gander-geo/gander/engine"
-	"github.com/gander-geo/gander/internal/memory"
 )
 
 // params is the repeatable flag --set.
@@ -37,8 +36,8 @@ func (size) String() string { return "" }
 func (size) Type() string { return "SIZE" }
 
 func (s size) Set(text string) error {
-	parsed, err := memory.ParseSize(text)
-	*s.bytes = int(parsed)
+	parsed, err := engine.ParseSize(text)
+	*s.bytes = parsed
 	return err
 }
 

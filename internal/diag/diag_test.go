@@ -7,10 +7,10 @@ import (
 )
 
 func TestRender(t *testing.T) {
-	d := Errorf("unknown column %q", "lenght").Suggest("lenght", []string{"height", "length"})
-	d.Position = Position{File: "å.yaml", Line: 12, Column: 11, Width: 6, Source: "  whère: (lenght > 100)"}
-	want := `å.yaml:12:11: unknown column "lenght"
-  12 |   whère: (lenght > 100)
+	d := Errorf("unknown column %q", "lnegth").Suggest("lnegth", []string{"height", "length"})
+	d.Position = Position{File: "å.yaml", Line: 12, Column: 11, Width: 6, Source: "  whère: (lnegth > 100)"}
+	want := `å.yaml:12:11: unknown column "lnegth"
+  12 |   whère: (lnegth > 100)
      |           ^~~~~~
   hint: did you mean "length"?`
 	if got := d.Render(); got != want {

@@ -1,6 +1,6 @@
 package table
 
-// NoRow, in a list of rows to take, gives NULL.
+// NoRow gives NULL where it stands in a list of rows to take.
 const NoRow = -1
 
 // Take copies the given rows, which may repeat or be [NoRow].
