@@ -43,3 +43,12 @@ func IsFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
 
 // IsFinite reports whether both coordinates are finite.
 func (p Point) IsFinite() bool { return IsFinite(p.X) && IsFinite(p.Y) }
+
+// Before orders points by x, then y. Along any line that is an order of position.
+func (p Point) Before(q Point) bool { return p.X < q.X || p.X == q.X && p.Y < q.Y }
+
+// Distance is the distance between two points.
+func (p Point) Distance(q Point) float64 {
+	dx, dy := p.X-q.X, p.Y-q.Y
+	return math.Sqrt(float64(dx*dx) + float64(dy*dy))
+}
