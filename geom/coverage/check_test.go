@@ -48,7 +48,7 @@ func problemByGEOS(c *geos.Context, shapes []geom.WKB, row int) (problem valid.P
 }
 
 func TestCheckAgreesWithGEOS(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	seen := map[string]bool{}
 	for seed := range 200 {
 		g := geomtest.NewGenerator(t, seed)

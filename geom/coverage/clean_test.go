@@ -27,7 +27,7 @@ func misaligned(g *geomtest.Generator, shapes []geom.WKB, by float64) []geom.WKB
 }
 
 func TestCleanAgreesWithGEOS(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 60 {
 		g := geomtest.NewGenerator(t, seed)
 		shapes := heap(g, 6)
@@ -48,7 +48,7 @@ func TestCleanAgreesWithGEOS(t *testing.T) {
 
 // Coarse snapping and lattices are full of ties, so only the laws can be checked.
 func TestCleanGivesAValidCoverageOfTheSameArea(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 240 {
 		g := geomtest.NewGenerator(t, seed)
 		shapes, snap := heap(g, 8), []float64{0, 0.05, 0.7}[seed%3]
@@ -70,7 +70,7 @@ func TestCleanGivesAValidCoverageOfTheSameArea(t *testing.T) {
 }
 
 func TestCleanLeavesACleanCoverage(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 8 {
 		shapes := winding(c, geomtest.NewGenerator(t, seed), 5+20*(seed/7), 0)
 		if row := firstDifference(c, cleaned(t, shapes, 0, 0), c.ReadCollection(shapes), 0); row >= 0 {
@@ -107,7 +107,7 @@ func TestCleanInterpolatesHeights(t *testing.T) {
 }
 
 func TestGapWidthsAgreeWithGEOS(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 100 {
 		gap := c.Read(geomtest.NewGenerator(t, seed).Of(geom.TypePolygon))
 		if gap.IsEmpty() {
@@ -125,7 +125,7 @@ func TestGapWidthsAgreeWithGEOS(t *testing.T) {
 }
 
 func TestCleanSettlesBordersThatAllButCoincide(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 120 {
 		shapes, by := heap(geomtest.NewGenerator(t, seed), 1), math.Pow(10, -float64(6+seed%9))
 		for i := range 12 {

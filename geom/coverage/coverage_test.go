@@ -45,13 +45,6 @@ func cleaned(t *testing.T, shapes []geom.WKB, snap, gap float64) []geom.WKB {
 	return run(t, func(w *work.Worker) ([]geom.WKB, error) { return coverage.Clean(w, shapes, snap, gap) })
 }
 
-func newContext(t *testing.T) *geos.Context {
-	t.Helper()
-	c := geos.NewContext()
-	t.Cleanup(c.Close)
-	return c
-}
-
 func parse(t *testing.T, texts ...string) (shapes []geom.WKB) {
 	t.Helper()
 	for _, text := range texts {
@@ -165,7 +158,7 @@ func TestOtherShapesPassAndMIsDropped(t *testing.T) {
 }
 
 func TestDegenerateRingsAreSurvived(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 300 {
 		g := geomtest.NewGenerator(t, seed)
 		var shapes []geom.WKB

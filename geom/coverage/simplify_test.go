@@ -8,7 +8,7 @@ import (
 )
 
 func TestSimplifyAgreesWithGEOS(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 96 {
 		g := geomtest.NewGenerator(t, seed)
 		side := 4
@@ -35,7 +35,7 @@ func TestSimplifyAgreesWithGEOS(t *testing.T) {
 
 // Cleaned heaps of shapes have borders that crowd and touch each other, and raw ones are no coverage at all.
 func TestSimplifyAgreesWithGEOSOnHeaps(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 200 {
 		shapes := heap(geomtest.NewGenerator(t, seed), 6)
 		if seed%16 < 12 {
@@ -55,7 +55,7 @@ func TestSimplifyAgreesWithGEOSOnHeaps(t *testing.T) {
 }
 
 func TestSimplifyKeepsRepeatedVerticesAsGEOSDoes(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	shapes := parse(t,
 		"POLYGON ((0 0, 5 0.1, 5 0.1, 10 0, 10.1 3, 10.1 3, 10.2 6, 10 10, 0 10, 0.1 5, 0 0))",
 		"POLYGON ((15 0.1, 20 0, 20 10, 10 10, 10.2 6, 10.1 3, 10 0, 15 0.1, 15 0.1))")

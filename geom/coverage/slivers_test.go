@@ -36,7 +36,7 @@ func mergeByGEOS(c *geos.Context, shapes []geom.WKB, slivers []int32, winner cov
 }
 
 func TestMergeSliversAgreesWithGEOS(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for seed := range 96 {
 		g := geomtest.NewGenerator(t, seed)
 		shapes, winner := patchwork(g, 14), coverage.Winner(g.Rand.IntN(2))

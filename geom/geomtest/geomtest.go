@@ -1,6 +1,7 @@
 // Package geomtest gives tests their geometries: written as text with [WKT],
 // from the fixed list [Awkward], or drawn from a seeded [Generator]. Text goes
-// through GEOS, so that it does not depend on the code under test.
+// through GEOS, so that it does not depend on the code under test. [Context] and
+// [OnWorker] give a test somewhere to run.
 package geomtest
 
 import (

@@ -21,14 +21,8 @@ const (
 	elbow   = "LINESTRING (0 0, 4 0, 4 4)"
 )
 
-func newContext(t testing.TB) *geos.Context {
-	c := geos.NewContext()
-	t.Cleanup(c.Close)
-	return c
-}
-
 func TestConstructions(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	read := c.ReadWKT
 	a, b, line := read(square), read(shifted), read(elbow)
 	halves := c.Collect(read("POLYGON ((0 0, 2 0, 2.1 2, 2 4, 0 4, 0 0))"), geos.Geom{}, read("POLYGON ((2 0, 4 0, 4 4, 2 4, 2.1 2, 2 0))"))
@@ -72,7 +66,7 @@ func TestConstructions(t *testing.T) {
 }
 
 func TestMeasures(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	a, line, far := c.ReadWKT(square), c.ReadWKT(elbow), c.Point(geom.Point{X: 7, Y: 8})
 	for name, tt := range map[string]struct{ got, want float64 }{
 		"area":      {a.SymDifference(c.ReadWKT(shifted)).Area(), 24},
@@ -97,7 +91,7 @@ func TestMeasures(t *testing.T) {
 }
 
 func TestPredicatesAgreeWithTheMatrix(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	generator := geomtest.NewGenerator(t, 0)
 	for range 500 {
 		a, b := c.Read(generator.Polygons()), c.Read(generator.Lines())
@@ -122,7 +116,7 @@ func TestPredicatesAgreeWithTheMatrix(t *testing.T) {
 }
 
 func TestWKBIsISOWithOneLayout(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	const one, two = "000000000000f03f", "0000000000000040"
 	if got := hex.EncodeToString(c.ReadWKT("POINT M (1 2 1)").AppendWKB([]byte{0xff})); got != "ff01d1070000"+one+two+one {
 		t.Errorf("POINT M: %s", got)
@@ -144,7 +138,7 @@ func TestWKBIsISOWithOneLayout(t *testing.T) {
 }
 
 func TestTheFirstFailureSticksUntilRelease(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	openRing := geom.AppendPolygon(nil, []geom.Point{{}, {X: 1}, {X: 1, Y: 1}, {Y: 1}})
 	failed := c.ReadCollection([]geom.WKB{geomtest.WKT(t, square), openRing})
 	c.ReadWKT("nonsense")
@@ -165,7 +159,7 @@ func TestTheFirstFailureSticksUntilRelease(t *testing.T) {
 }
 
 func TestKeptHandlesOutliveRelease(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	const text = "MULTIPOLYGON (EMPTY, ((0 0, 4 0, 4 4, 0 4, 0 0)))"
 	member, prepared := c.ReadWKT(text).Member(1).Keep(), c.ReadWKT(text).Prepare().Keep()
 	for range 3 {
@@ -185,7 +179,7 @@ func TestKeptHandlesOutliveRelease(t *testing.T) {
 }
 
 func TestInterruptStopsRunningAndLaterCalls(t *testing.T) {
-	c, other := newContext(t), newContext(t)
+	c, other := geomtest.Context(t), geomtest.Context(t)
 	generator := geomtest.NewGenerator(t, 1)
 	tangle := make([]geom.Point, 3000) // about a million crossings
 	for i := range tangle {
@@ -205,7 +199,7 @@ func TestInterruptStopsRunningAndLaterCalls(t *testing.T) {
 }
 
 func BenchmarkRoundTrip(b *testing.B) {
-	c, g := newContext(b), geomtest.WKT(b, square)
+	c, g := geomtest.Context(b), geomtest.WKT(b, square)
 	var out []byte
 	for b.Loop() {
 		out, _ = c.Apply(out[:0], g, func(g geos.Geom) geos.Geom { return g })

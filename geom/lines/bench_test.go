@@ -5,8 +5,10 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 func segments(count int, ends func(i float64) [4]float64) (shapes []geom.WKB) {
@@ -40,10 +42,10 @@ func BenchmarkHardScenes(b *testing.B) {
 		"hatching": segments(spokes, func(i float64) [4]float64 { return [4]float64{i, 0, i + 1e4, 1e4} }),
 	} {
 		for operation, run := range map[string]func(w *work.Worker){
-			"network":    func(w *work.Worker) { must(NewNetwork(w, shapes, 0)) },
-			"polygonize": func(w *work.Worker) { must(Polygonize(w, shapes)) },
+			"network":    func(w *work.Worker) { testkit.Must(NewNetwork(w, shapes, 0)) },
+			"polygonize": func(w *work.Worker) { testkit.Must(Polygonize(w, shapes)) },
 			"overlay": func(w *work.Worker) {
-				o, c := must(NewOverlay(w, must(relate.NewLayer(w, shapes)))), new(Cutter)
+				o, c := testkit.Must(NewOverlay(w, testkit.Must(relate.NewLayer(w, shapes)))), new(Cutter)
 				for _, g := range shapes {
 					c.Mark(g, o, DefaultTolerance)
 				}
@@ -51,7 +53,7 @@ func BenchmarkHardScenes(b *testing.B) {
 		} {
 			b.Run(name+"/"+operation, func(b *testing.B) {
 				for b.Loop() {
-					onWorker(b, run)
+					geomtest.OnWorker(b, 4, run)
 				}
 			})
 		}

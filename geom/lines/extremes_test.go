@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 // spoil replaces a few coordinates of shapes by some of values.
@@ -25,8 +27,8 @@ func TestWildCoordinatesLoseNoVertex(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		shapes := append(s.draw(6), geom.AppendLine(nil, geom.XY, []float64{1, 1, 1, 1}))
 		s.spoil(shapes, math.NaN(), math.Inf(1), math.Inf(-1), math.MaxFloat64, -1e200, 1e30, 5e-324)
-		x, n := must(NewIndex(s.worker, shapes)), must(NewNetwork(s.worker, shapes, 0.1))
-		o := must(NewOverlay(s.worker, must(relate.NewLayer(s.worker, shapes))))
+		x, n := testkit.Must(NewIndex(s.worker, shapes)), testkit.Must(NewNetwork(s.worker, shapes, 0.1))
+		o := testkit.Must(NewOverlay(s.worker, testkit.Must(relate.NewLayer(s.worker, shapes))))
 		var a, b, c Cutter
 		for i, g := range shapes {
 			want := 0
@@ -50,7 +52,7 @@ func TestPolygonizeTakesStrayVerticesWithinItsLimit(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		shapes := s.draw(6)
 		s.spoil(shapes, MaxCoordinate, -MaxCoordinate, 1e9, 0)
-		for _, face := range must(Polygonize(s.worker, shapes)) {
+		for _, face := range testkit.Must(Polygonize(s.worker, shapes)) {
 			if !s.geos.Read(face).IsValid() {
 				s.Errorf("%s is not valid", s.text(face))
 			}
@@ -59,7 +61,7 @@ func TestPolygonizeTakesStrayVerticesWithinItsLimit(t *testing.T) {
 }
 
 func TestAStrayVertexDoesNotBlurTheRestOfItsLine(t *testing.T) {
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 4, func(w *work.Worker) {
 		const x, y = 500_000, 6_000_000
 		line := geom.AppendLine(nil, geom.XY, []float64{x, y, x + 10, y, x + 10, 1e15})
 		source := []geom.WKB{geom.AppendLine(nil, geom.XY, []float64{x + 2, y, x + 3, y}), geom.AppendLine(nil, geom.XY, []float64{x + 5, y - 1, x + 5, y + 1})}
@@ -70,10 +72,10 @@ func TestAStrayVertexDoesNotBlurTheRestOfItsLine(t *testing.T) {
 			}
 			return along
 		}
-		if got := joints(c.Split(line, must(NewIndex(w, source)), 0)); !slices.Equal(got, []float64{2, 3, 5}) {
+		if got := joints(c.Split(line, testkit.Must(NewIndex(w, source)), 0)); !slices.Equal(got, []float64{2, 3, 5}) {
 			t.Errorf("split at %v", got)
 		}
-		o := must(NewOverlay(w, must(relate.NewLayer(w, source))))
+		o := testkit.Must(NewOverlay(w, testkit.Must(relate.NewLayer(w, source))))
 		if got := joints(c.Mark(line, o, 0.1)); !slices.Equal(got, []float64{2, 3}) {
 			t.Errorf("marked at %v", got)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/relate"
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 // feature is a source feature as GEOS sees it: its lines and polygons, and their corridors.
@@ -97,7 +98,7 @@ func TestOverlayAgreesWithGEOS(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		tolerance := []float64{0.01, 0.37}[s.seed/8%2]
 		shapes := append(s.draw(2), s.Polygons(), nil)
-		o := must(NewOverlay(s.worker, must(relate.NewLayer(s.worker, shapes))))
+		o := testkit.Must(NewOverlay(s.worker, testkit.Must(relate.NewLayer(s.worker, shapes))))
 		var source []feature
 		for _, g := range shapes {
 			source = append(source, s.feature(g, tolerance))
@@ -121,13 +122,13 @@ func TestOverlayFindsThePiecesOfALineAgain(t *testing.T) {
 			g = geom.AppendLine(nil, geom.XY, geom.Ordinates([]geom.Point{s.Origin, {X: s.Origin.X + 11, Y: s.Origin.Y + 7}}))
 		}
 		var c Cutter
-		pieces := c.Split(g, must(NewIndex(s.worker, s.draw(4))), 0.01)
+		pieces := c.Split(g, testkit.Must(NewIndex(s.worker, s.draw(4))), 0.01)
 		want := s.reassemble(g, pieces)[0]
 		var source []geom.WKB
 		for i := range pieces {
 			source, want.features[i] = append(source, pieces[i].Append(nil)), int32(i)
 		}
-		o := must(NewOverlay(s.worker, must(relate.NewLayer(s.worker, source))))
+		o := testkit.Must(NewOverlay(s.worker, testkit.Must(relate.NewLayer(s.worker, source))))
 		// Where a line bends sharply, it stays in the corridor of the piece before for a while.
 		if got := s.reassemble(g, c.Mark(g, o, DefaultTolerance))[0]; !closeTo(got.ends, want.ends, 1e-3) || !slices.Equal(got.features, want.features) {
 			s.Errorf("%s:\ngot  %v %v\nwant %v %v", s.text(g), got.ends, got.features, want.ends, want.features)

@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 // measures lists the areas of faces, and then their perimeters. Slivers that
@@ -48,7 +50,7 @@ func (s *scene) checkFaces(shapes, faces []geom.WKB) {
 func TestPolygonizeAgreesWithGEOS(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		shapes := append(s.draw(1+s.Rand.IntN(8)), nil)
-		s.checkFaces(shapes, must(Polygonize(s.worker, shapes)))
+		s.checkFaces(shapes, testkit.Must(Polygonize(s.worker, shapes)))
 	})
 }
 
@@ -63,7 +65,7 @@ func TestPolygonizePutsIslandsInTheRightFace(t *testing.T) {
 				shapes = append(shapes, geom.AppendLine(nil, geom.XY, geom.Ordinates(diamond[:5-s.Rand.IntN(8)/7])))
 			}
 		}
-		s.checkFaces(shapes, must(Polygonize(s.worker, shapes)))
+		s.checkFaces(shapes, testkit.Must(Polygonize(s.worker, shapes)))
 	})
 }
 
@@ -75,7 +77,7 @@ func TestPolygonizeMakesNoSliversOfRounding(t *testing.T) {
 		for range 3 {
 			shapes = append(shapes, ring.Densify(0.5+3*s.Rand.Float64()).AppendWKB(nil))
 		}
-		faces := must(Polygonize(s.worker, shapes))
+		faces := testkit.Must(Polygonize(s.worker, shapes))
 		if got := measures(faces); len(faces) != len(want)/2 || !closeTo(got, want, 1e-6) {
 			s.Errorf("%s gives %d faces that measure %v, want %v", s.text(shapes[0]), len(faces), got, want)
 		}
@@ -96,7 +98,7 @@ func TestPolygonizeCopesWithLinesJustBeyondRounding(t *testing.T) {
 			})
 			shapes = append(shapes, g)
 		}
-		for _, face := range must(Polygonize(s.worker, shapes)) {
+		for _, face := range testkit.Must(Polygonize(s.worker, shapes)) {
 			if area += s.geos.Read(face).Area(); !s.geos.Read(face).IsValid() {
 				s.Errorf("%s is not valid", s.text(face))
 			}
@@ -114,8 +116,8 @@ func TestPolygonizeAWheelOfManySpokes(t *testing.T) {
 		at := float64(i)
 		shapes = append(shapes, geom.AppendLine(nil, geom.XY, []float64{at, -side, -at, side}), geom.AppendLine(nil, geom.XY, []float64{side, at, -side, -at}))
 	}
-	onWorker(t, func(w *work.Worker) {
-		got := measures(must(Polygonize(w, shapes)))
+	geomtest.OnWorker(t, 4, func(w *work.Worker) {
+		got := measures(testkit.Must(Polygonize(w, shapes)))
 		if areas := got[:len(got)/2]; !slices.Equal(areas, slices.Repeat([]float64{side / 2.0}, 8*side)) {
 			t.Errorf("got areas %v", areas)
 		}
@@ -123,7 +125,7 @@ func TestPolygonizeAWheelOfManySpokes(t *testing.T) {
 }
 
 func TestPolygonizeRefusesCoordinatesThatAreNotFinite(t *testing.T) {
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 4, func(w *work.Worker) {
 		line := geom.AppendLine(nil, geom.XY, []float64{0, 0, 1, math.Inf(1), 2, 0, 0, 0})
 		if _, err := Polygonize(w, []geom.WKB{line}); !errors.Is(err, errOutOfRange) {
 			t.Errorf("got %v", err)

@@ -26,27 +26,13 @@ type scene struct {
 	geos   *geos.Context
 }
 
-func onWorker(t testing.TB, task func(w *work.Worker)) {
-	t.Helper()
-	if err := work.Run(t.Context(), 4, func(w *work.Worker) error { task(w); return nil }); err != nil {
-		t.Fatal(err)
-	}
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func eachScene(t *testing.T, check func(s *scene)) {
 	t.Helper()
 	c := geos.NewContext()
 	defer c.Close()
 	for seed := range *seeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			onWorker(t, func(w *work.Worker) { check(&scene{t, geomtest.NewGenerator(t, seed), seed, w, c}) })
+			geomtest.OnWorker(t, 4, func(w *work.Worker) { check(&scene{t, geomtest.NewGenerator(t, seed), seed, w, c}) })
 			if err := c.Release(); err != nil {
 				t.Fatal(err)
 			}

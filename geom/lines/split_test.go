@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 // splitByGEOS tries every segment of every cutter.
@@ -51,7 +53,7 @@ func (s *scene) checkSplit(got cutLine, cutters []geom.Path, tolerance float64) 
 func TestSplitAgreesWithGEOS(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		source := append(s.draw(3), s.Points(), s.Polygons(), nil)
-		x := must(NewIndex(s.worker, source))
+		x := testkit.Must(NewIndex(s.worker, source))
 		var c Cutter
 		for _, g := range s.draw(4) {
 			for _, tolerance := range []float64{0, 0.37} {
@@ -66,7 +68,7 @@ func TestSplitAgreesWithGEOS(t *testing.T) {
 // network cuts shapes by each other.
 func (s *scene) network(shapes []geom.WKB, tolerance float64) (all []cutLine) {
 	var c Cutter
-	n := must(NewNetwork(s.worker, shapes, tolerance))
+	n := testkit.Must(NewNetwork(s.worker, shapes, tolerance))
 	for i, g := range shapes {
 		all = append(all, s.reassemble(g, c.Node(n, i))...)
 	}
@@ -124,8 +126,8 @@ func TestLongSlantedLinesFindTheirWayThroughACrowd(t *testing.T) {
 		x, y := float64(i%side), float64(i/side)
 		ticks = append(ticks, geom.AppendLine(nil, geom.XY, []float64{x, y + 0.25, x, y + 0.75}))
 	}
-	onWorker(t, func(w *work.Worker) {
-		x := must(NewIndex(w, ticks))
+	geomtest.OnWorker(t, 4, func(w *work.Worker) {
+		x := testkit.Must(NewIndex(w, ticks))
 		for _, tt := range []struct {
 			rise, tolerance float64
 			pieces          int

@@ -45,7 +45,7 @@ func BenchmarkLopsided(b *testing.B) {
 		{"coverage", []geom.WKB{geom.AppendPolygon(nil, wavyRing(geom.Point{X: 1100, Y: 1100}, 1200, 5000))}, cells},
 	} {
 		b.Run(tt.name, func(b *testing.B) {
-			onWorker(b, func(w *work.Worker) {
+			geomtest.OnWorker(b, 1, func(w *work.Worker) {
 				for b.Loop() {
 					(&bench{TB: b, worker: w}).identity(tt.rows, tt.masks)
 				}

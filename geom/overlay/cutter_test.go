@@ -37,7 +37,7 @@ func TestCutsOnATinyLattice(t *testing.T) {
 }
 
 func TestAwkwardShapes(t *testing.T) {
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 1, func(w *work.Worker) {
 		b := &bench{TB: t, worker: w}
 		for _, row := range geomtest.Awkward() {
 			for _, mask := range geomtest.Awkward() {
@@ -223,7 +223,7 @@ func TestLinesInterpolateZAndM(t *testing.T) {
 
 func TestExactLines(t *testing.T) {
 	const square = "POLYGON ((0 0, 4 0, 4 4, 0 4, 0 0))"
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 1, func(w *work.Worker) {
 		b := &bench{TB: t, worker: w}
 		for _, tt := range []struct {
 			row             string

@@ -16,18 +16,10 @@ import (
 
 var seeds = flag.Int("seeds", 16, "how many seeds each property test draws from")
 
-// onWorker runs a test on one worker.
-func onWorker(t testing.TB, test func(w *work.Worker)) {
-	t.Helper()
-	if err := work.Run(t.Context(), 1, func(w *work.Worker) error { test(w); return nil }); err != nil {
-		t.Fatal(err)
-	}
-}
-
 // eachSeed gives a test generators for every mix of scenes, and a cutter that they share.
 func eachSeed(t *testing.T, test func(b *bench, g *geomtest.Generator)) {
 	t.Helper()
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 1, func(w *work.Worker) {
 		b := &bench{TB: t, worker: w}
 		for seed := 0; seed < *seeds && !t.Failed(); seed++ {
 			test(b, geomtest.NewGenerator(t, seed))

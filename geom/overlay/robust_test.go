@@ -28,7 +28,7 @@ func neighbours(random *rand.Rand) (a, b geom.WKB) {
 
 func TestEdgesThatAllButCoincide(t *testing.T) {
 	random, misled := rand.New(rand.NewPCG(1, 2)), 0
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 1, func(w *work.Worker) {
 		cuts, c := &bench{TB: t, worker: w}, w.GEOS()
 		for range 60 * *seeds {
 			a, b := neighbours(random)

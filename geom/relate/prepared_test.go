@@ -33,7 +33,7 @@ func locateByGEOS(p geos.Prepared, at geom.Point) geom.Location {
 }
 
 func TestLocateAgreesWithGEOS(t *testing.T) {
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 2, func(w *work.Worker) {
 		for name, g := range hardPolygons() {
 			random, p, oracle := rand.New(rand.NewPCG(2, 2)), Prepare(g), w.GEOS().Read(g).Prepare()
 			for range 5000 {
@@ -90,7 +90,7 @@ func TestPointsInALayerAgreeWithGEOS(t *testing.T) {
 		stacked = append(stacked, geom.AppendPolygon(nil, blob(random, geom.Point{}, 10, 9)))
 	}
 	stray := append(slices.Clone(scattered), geom.AppendPolygon(nil, square(1e30, 1e30, 1e20)))
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 2, func(w *work.Worker) {
 		for _, shapes := range [][]geom.WKB{scattered, stacked, stray} {
 			l, q := layerOf(t, w, shapes), new(Query)
 			var oracles []geos.Prepared

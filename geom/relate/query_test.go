@@ -69,7 +69,7 @@ var oracles = []func(a, b geos.Geom) bool{
 // The shapes are squares on a lattice, whose unions are exact.
 func TestCollectionsAreUnions(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 5))
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 2, func(w *work.Worker) {
 		var shapes []geom.WKB
 		var unions []geos.Geom
 		for i := range 40 {
@@ -97,7 +97,7 @@ func TestCollectionsAreUnions(t *testing.T) {
 }
 
 func TestPredicatesAgreeWithGEOS(t *testing.T) {
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 2, func(w *work.Worker) {
 		c, q := w.GEOS(), new(Query)
 		shapes := mixedShapes(t, c, 1, 130)
 		l, kept := layerOf(t, w, shapes), keepAll(c, shapes)
@@ -146,7 +146,7 @@ func keepAll(c *geos.Context, shapes []geom.WKB) (kept []geos.Geom) {
 }
 
 func TestDistancesAgreeWithGEOS(t *testing.T) {
-	onWorker(t, func(w *work.Worker) {
+	geomtest.OnWorker(t, 2, func(w *work.Worker) {
 		shapes := mixedShapes(t, w.GEOS(), 2, 130)
 		l, kept, q := layerOf(t, w, shapes), keepAll(w.GEOS(), shapes), new(Query)
 		for row, g := range shapes {
@@ -192,7 +192,7 @@ func BenchmarkPointsInZones(b *testing.B) {
 	for row := range rows {
 		rows[row] = geom.AppendPoint(nil, geom.Point{X: side * random.Float64(), Y: side * random.Float64()})
 	}
-	onWorker(b, func(w *work.Worker) {
+	geomtest.OnWorker(b, 2, func(w *work.Worker) {
 		for b.Loop() {
 			l, q := layerOf(b, w, zones), new(Query)
 			for row, point := range rows {

@@ -9,16 +9,6 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 )
 
-func onWorker(t testing.TB, test func(w *work.Worker)) {
-	t.Helper()
-	if err := work.Run(t.Context(), 2, func(w *work.Worker) error {
-		test(w)
-		return w.GEOS().Release()
-	}); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func layerOf(t testing.TB, w *work.Worker, shapes []geom.WKB) *Layer {
 	t.Helper()
 	l, err := NewLayer(w, shapes)

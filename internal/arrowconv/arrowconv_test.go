@@ -15,14 +15,8 @@ import (
 	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func recordOf(a arrow.Array) arrow.RecordBatch {
 	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: a.DataType(), Nullable: true}}, nil)
@@ -49,9 +43,9 @@ func throughIPC(t *testing.T, s table.Schema, b *table.Batch) (table.Schema, *ta
 	if err := w.Write(arrowconv.ToRecord(schema, b)); err != nil {
 		t.Fatal(err)
 	}
-	r := must(ipc.NewReader(&file))
-	s = must(arrowconv.FromSchema(r.Schema()))
-	return s, must(arrowconv.FromRecord(s, must(r.Read())))
+	r := testkit.Must(ipc.NewReader(&file))
+	s = testkit.Must(arrowconv.FromSchema(r.Schema()))
+	return s, testkit.Must(arrowconv.FromRecord(s, testkit.Must(r.Read())))
 }
 
 func TestTypes(t *testing.T) {
@@ -87,10 +81,10 @@ func TestTypes(t *testing.T) {
 	} {
 		t.Run(tt.typ.String(), func(t *testing.T) {
 			a, _, err := array.FromJSON(memory.DefaultAllocator, tt.typ, strings.NewReader(tt.json))
-			record := recordOf(must(a, err))
-			schema := must(arrowconv.FromSchema(record.Schema()))
-			b := must(arrowconv.FromRecord(schema, record.NewSlice(1, record.NumRows())))
-			_, stored := throughIPC(t, schema, must(arrowconv.CopyRecord(schema, record)).Slice(1, a.Len()))
+			record := recordOf(testkit.Must(a, err))
+			schema := testkit.Must(arrowconv.FromSchema(record.Schema()))
+			b := testkit.Must(arrowconv.FromRecord(schema, record.NewSlice(1, record.NumRows())))
+			_, stored := throughIPC(t, schema, testkit.Must(arrowconv.CopyRecord(schema, record)).Slice(1, a.Len()))
 			for _, got := range []string{spell(b.Columns[0]), spell(stored.Columns[0])} {
 				if got != tt.want {
 					t.Errorf("got %s, want %s", got, tt.want)
@@ -124,7 +118,7 @@ func TestSharesOrCopies(t *testing.T) {
 	c := table.TextColumn("one", "two")
 	s := table.Schema{Fields: []table.Field{{Name: "v", Type: c.Type}}}
 	record := arrowconv.ToRecord(arrowconv.ToSchema(s), table.NewBatch(2, c))
-	shared, copied := must(arrowconv.FromRecord(s, record)), must(arrowconv.CopyRecord(s, record))
+	shared, copied := testkit.Must(arrowconv.FromRecord(s, record)), testkit.Must(arrowconv.CopyRecord(s, record))
 	c.Data[0], c.Offsets[1] = 'O', 2
 	if got := shared.Columns[0].Text(0) + " " + copied.Columns[0].Text(0); got != "On one" {
 		t.Errorf("after a change to the original, they hold %q", got)

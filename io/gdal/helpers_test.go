@@ -4,21 +4,13 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/textfile/texttest"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func textRequest(t *testing.T, name, text string) format.Request {
 	r := texttest.Request(t, name, text)
@@ -41,25 +33,11 @@ func read(t *testing.T, r format.Request) texttest.Result {
 	return result
 }
 
-func equal(t *testing.T, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %v\nwant %v", got, want)
-	}
-}
-
-func fails(t *testing.T, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Errorf("got error %v, want one with %q", err, words)
-	}
-}
-
 func readFails(t *testing.T, r format.Request, words string) {
 	t.Helper()
 	r.Warn = func(string) {}
 	_, err := texttest.Read(t, open, r, 2000)
-	fails(t, err, words)
+	testkit.Fails(t, err, words)
 }
 
 // write makes a file in EPSG:25833, in a folder of its own.
@@ -69,9 +47,9 @@ func write(t *testing.T, d dialect, name string, columns ...[]string) (path stri
 	schema, b := texttest.Rows(t, columns...)
 	target := format.Target{Path: r.Path, TempDir: r.TempDir, Metadata: []byte(`{"by":"us"}`), Warn: func(m string) { warnings = append(warnings, m) }}
 	err = work.Run(t.Context(), 1, func(w *work.Worker) (err error) {
-		sink := must(creator(d)(w, target))
+		sink := testkit.Must(creator(d)(w, target))
 		defer func() { err = errors.Join(err, sink.Close()) }()
-		layer, err := sink.Layer(w, format.Layer{Name: "ponds", Schema: schema, CRS: must(r.Catalog.Lookup("EPSG:25833"))})
+		layer, err := sink.Layer(w, format.Layer{Name: "ponds", Schema: schema, CRS: testkit.Must(r.Catalog.Lookup("EPSG:25833"))})
 		if err == nil && b.Len > 0 {
 			var commit func() error
 			if commit, err = layer.Encode(w, b); err == nil {

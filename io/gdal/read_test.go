@@ -15,6 +15,7 @@ import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/textfile/texttest"
 )
@@ -34,13 +35,13 @@ func indexedFormats() map[string]dialect {
 
 // idsIn scans a source of one attribute, which it leaves out.
 func idsIn(t *testing.T, r format.Request, box geom.Box) (got []string) {
-	equal(t, work.Run(t.Context(), 1, func(w *work.Worker) error {
-		source := must(open(w, r))
+	testkit.Equal(t, work.Run(t.Context(), 1, func(w *work.Worker) error {
+		source := testkit.Must(open(w, r))
 		defer source.Close()
-		scan := must(source.Scan(w, format.Selection{Columns: []bool{true, false, true}, Box: &box, Limits: table.Limits{Rows: 7, Bytes: 1 << 20}}))
-		for chunk := must(scan.Next()); chunk != nil; chunk = must(scan.Next()) {
-			b := must(chunk(w))
-			equal(t, b.Columns[1] == nil, true)
+		scan := testkit.Must(source.Scan(w, format.Selection{Columns: []bool{true, false, true}, Box: &box, Limits: table.Limits{Rows: 7, Bytes: 1 << 20}}))
+		for chunk := testkit.Must(scan.Next()); chunk != nil; chunk = testkit.Must(scan.Next()) {
+			b := testkit.Must(chunk(w))
+			testkit.Equal(t, b.Columns[1] == nil, true)
 			for _, id := range table.Values[int64](b.Columns[0]) {
 				got = append(got, fmt.Sprint(id))
 			}
@@ -59,7 +60,7 @@ func TestBoxKeepsUnclosedRings(t *testing.T) {
 		return shp
 	})
 	r.Warn = func(string) {}
-	equal(t, idsIn(t, r, geom.Box{MinX: 4, MinY: 4, MaxX: 5, MaxY: 5}), numbers[1:])
+	testkit.Equal(t, idsIn(t, r, geom.Box{MinX: 4, MinY: 4, MaxX: 5, MaxY: 5}), numbers[1:])
 }
 
 func TestBoxKeepsFileOrder(t *testing.T) {
@@ -71,8 +72,8 @@ func TestBoxKeepsFileOrder(t *testing.T) {
 				want = append(want, row[0])
 			}
 		}
-		equal(t, len(want), 90)
-		equal(t, idsIn(t, r, geom.Box{MinX: 10, MinY: 0, MaxX: 99, MaxY: 1000}), want)
+		testkit.Equal(t, len(want), 90)
+		testkit.Equal(t, idsIn(t, r, geom.Box{MinX: 10, MinY: 0, MaxX: 99, MaxY: 1000}), want)
 	}
 }
 
@@ -85,17 +86,17 @@ func TestMissingGeometries(t *testing.T) {
 			}
 		}
 		got := read(t, request(t, made(t, flatGeobufDialect{}, "a.fgb", columns...))).Values
-		equal(t, len(got), 500)
+		testkit.Equal(t, len(got), 500)
 		for n, row := range got {
-			equal(t, row, []string{fmt.Sprint(n), columns[0][n+1], columns[1][n+1]})
+			testkit.Equal(t, row, []string{fmt.Sprint(n), columns[0][n+1], columns[1][n+1]})
 		}
 	}
 }
 
 func TestGeodatabaseKeepsItsID(t *testing.T) {
 	got := read(t, request(t, made(t, geodatabaseDialect{}, "a.gdb", []string{"name VARCHAR", "Mill"})))
-	equal(t, got.Schema.Fields[0], table.Field{Name: "OBJECTID", Type: table.Int64.Type()})
-	equal(t, got.Values, [][]string{{"1", "Mill"}})
+	testkit.Equal(t, got.Schema.Fields[0], table.Field{Name: "OBJECTID", Type: table.Int64.Type()})
+	testkit.Equal(t, got.Values, [][]string{{"1", "Mill"}})
 }
 
 func TestCutFilesFail(t *testing.T) {
@@ -103,7 +104,7 @@ func TestCutFilesFail(t *testing.T) {
 		path := made(t, indexedFormats()[name], name, diagonal()...)
 		for _, part := range parts {
 			part = filepath.Join(filepath.Dir(path), part)
-			whole := must(os.ReadFile(part))
+			whole := testkit.Must(os.ReadFile(part))
 			sizes := []int{0, 20, len(whole) / 2}
 			for cut := 2; cut < 100; cut += 2 { // some of which fall between features
 				sizes = append(sizes, len(whole)-cut)
@@ -138,7 +139,7 @@ func TestDeletedRecords(t *testing.T) {
 	for _, row := range read(t, request(t, path)).Values {
 		got = append(got, strings.Join(row, " "))
 	}
-	equal(t, got, want)
+	testkit.Equal(t, got, want)
 }
 
 func TestShapefileEncodings(t *testing.T) {
@@ -161,18 +162,18 @@ func TestShapefileEncodings(t *testing.T) {
 			continue
 		}
 		got := read(t, r)
-		equal(t, []string{got.Schema.Fields[1].Name, got.Values[0][1]}, []string{c.want, c.want})
+		testkit.Equal(t, []string{got.Schema.Fields[1].Name, got.Values[0][1]}, []string{c.want, c.want})
 	}
 }
 
 func TestSidecarsInAnyCase(t *testing.T) {
 	path := made(t, shapefileDialect{}, "ponds.shp", diagonal()...)
 	for suffix, name := range map[string]string{".dbf": "PONDS.Dbf", ".shx": "Ponds.SHX", ".prj": "ponds.Prj"} {
-		equal(t, os.Rename(withSuffix(path, suffix), filepath.Join(filepath.Dir(path), name)), nil)
+		testkit.Equal(t, os.Rename(withSuffix(path, suffix), filepath.Join(filepath.Dir(path), name)), nil)
 	}
 	got := read(t, request(t, filepath.Dir(path)))
-	equal(t, got.CRS.String(), "EPSG:25833")
-	equal(t, got.Values[499], []string{"499", "499", "POINT (499 499)"})
+	testkit.Equal(t, got.CRS.String(), "EPSG:25833")
+	testkit.Equal(t, got.Values[499], []string{"499", "499", "POINT (499 499)"})
 }
 
 func collection(attributes string, members ...string) string {
@@ -195,10 +196,10 @@ func TestGML(t *testing.T) {
 	readFails(t, r, "several layers")
 	r.Layer = "POND"
 	got := read(t, r)
-	equal(t, got.Layers, []string{"pond", "well"})
-	equal(t, got.CRS.String(), "EPSG:4258")
-	equal(t, got.Values, [][]string{{"0", "p.7", "1931-05-04 12:00:00", "POINT (10 60)"}, {"1", "p.7", "1931-05-04 10:00:00", "POINT (10 60)"}})
-	equal(t, len(must(os.ReadDir(filepath.Dir(r.Path)))), 1)
+	testkit.Equal(t, got.Layers, []string{"pond", "well"})
+	testkit.Equal(t, got.CRS.String(), "EPSG:4258")
+	testkit.Equal(t, got.Values, [][]string{{"0", "p.7", "1931-05-04 12:00:00", "POINT (10 60)"}, {"1", "p.7", "1931-05-04 10:00:00", "POINT (10 60)"}})
+	testkit.Equal(t, len(testkit.Must(os.ReadDir(filepath.Dir(r.Path)))), 1)
 
 	edit(t, r.Path, func(text []byte) []byte { return text[:bytes.LastIndex(text, []byte("<wfs:member>"))] })
 	readFails(t, r, "XML")
@@ -212,16 +213,16 @@ func TestGMLPages(t *testing.T) {
 			pages = append(pages, textRequest(t, "page", text).Path)
 		}
 		return texttest.Read(t, func(w *work.Worker, r format.Request) (format.Source, error) {
-			return OpenGMLPages(w, r, pages, must(r.Catalog.Lookup("EPSG:4258")))
+			return OpenGMLPages(w, r, pages, testkit.Must(r.Catalog.Lookup("EPSG:4258")))
 		}, r, 2000)
 	}
 	first, empty := collection("", member("pond", "", "<t:code>1.50</t:code>")), collection("")
-	got := must(readPages(empty, first, collection("", member("pond", latLon, "<t:code>A</t:code><t:depth>2</t:depth>")), empty))
-	equal(t, got.Columns[2:4], []string{"code VARCHAR", "depth INTEGER"})
-	equal(t, got.Values, [][]string{{"0", "p.7", "1.50", "NULL", "POINT (10 60)"}, {"1", "p.7", "A", "2", "POINT (10 60)"}})
-	equal(t, len(must(readPages(empty)).Values), 0)
+	got := testkit.Must(readPages(empty, first, collection("", member("pond", latLon, "<t:code>A</t:code><t:depth>2</t:depth>")), empty))
+	testkit.Equal(t, got.Columns[2:4], []string{"code VARCHAR", "depth INTEGER"})
+	testkit.Equal(t, got.Values, [][]string{{"0", "p.7", "1.50", "NULL", "POINT (10 60)"}, {"1", "p.7", "A", "2", "POINT (10 60)"}})
+	testkit.Equal(t, len(testkit.Must(readPages(empty)).Values), 0)
 	_, err := readPages(first, strings.TrimSuffix(first, "</wfs:FeatureCollection>"))
-	fails(t, err, "page 2")
+	testkit.Fails(t, err, "page 2")
 }
 
 func TestFilesLeadNowhere(t *testing.T) {
@@ -229,7 +230,7 @@ func TestFilesLeadNowhere(t *testing.T) {
 	defer server.Close()
 	location := fmt.Sprintf(`xsi:schemaLocation="urn:town %s/?SERVICE=WFS&amp;REQUEST=DescribeFeatureType&amp;TYPENAME=t:pond"`, server.URL)
 	r := textRequest(t, "a.gml", collection(location, member("pond", latLon, `<t:owner xlink:href="`+server.URL+`/b.gml#x"/>`)))
-	equal(t, len(read(t, r).Values), 1)
+	testkit.Equal(t, len(read(t, r).Values), 1)
 	for _, prefix := range []string{"", "/vsicurl/", "/vsicurl_streaming/", "/vsicurl?url="} {
 		edit(t, withSuffix(r.Path, ".xsd"), func([]byte) []byte {
 			return []byte(`<schema xmlns="http://www.w3.org/2001/XMLSchema"><include schemaLocation="` + prefix + server.URL + `/b.xsd"/></schema>`)

@@ -5,6 +5,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 func TestValuesSurvive(t *testing.T) {
@@ -20,12 +22,12 @@ func TestValuesSurvive(t *testing.T) {
 	}
 	for name, d := range map[string]dialect{"a.SHP": shapefileDialect{}, "a.flatgeobuf": flatGeobufDialect{}} {
 		got := read(t, request(t, made(t, d, name, columns...)))
-		equal(t, got.CRS.String(), "EPSG:25833")
-		equal(t, got.Schema.Names()[:2], []string{"OGC_FID_1", "OGC_FID"})
+		testkit.Equal(t, got.CRS.String(), "EPSG:25833")
+		testkit.Equal(t, got.Schema.Names()[:2], []string{"OGC_FID_1", "OGC_FID"})
 		for i, column := range columns {
 			for row, want := range column[1:] {
 				// FlatGeobuf has one type for dates and times.
-				equal(t, strings.TrimSuffix(got.Values[row][i+1], " 00:00:00"), want)
+				testkit.Equal(t, strings.TrimSuffix(got.Values[row][i+1], " 00:00:00"), want)
 			}
 		}
 	}
@@ -38,15 +40,15 @@ func TestTimestamps(t *testing.T) {
 		{"fine TIMESTAMP", "NULL", "2024-03-01 01:00:00.000001"},
 	}
 	path, warnings, err := write(t, flatGeobufDialect{}, "a.fgb", columns...)
-	equal(t, err, nil)
-	equal(t, len(warnings), 1)
+	testkit.Equal(t, err, nil)
+	testkit.Equal(t, len(warnings), 1)
 	got := read(t, request(t, path))
-	equal(t, got.Columns[1:4], []string{"plain TIMESTAMP", "instant TIMESTAMP WITH TIME ZONE", "fine VARCHAR"})
-	equal(t, got.Values[1][1], "1899-12-31 23:59:59.123")
-	equal(t, bytes.Contains(must(os.ReadFile(path)), []byte("2024-02-29T23:00:00Z")), true)
+	testkit.Equal(t, got.Columns[1:4], []string{"plain TIMESTAMP", "instant TIMESTAMP WITH TIME ZONE", "fine VARCHAR"})
+	testkit.Equal(t, got.Values[1][1], "1899-12-31 23:59:59.123")
+	testkit.Equal(t, bytes.Contains(testkit.Must(os.ReadFile(path)), []byte("2024-02-29T23:00:00Z")), true)
 
 	got = read(t, request(t, made(t, shapefileDialect{}, "a.shp", columns...)))
-	equal(t, got.Values[1][1:4], []string{"1899-12-31T23:59:59.123", "2024-02-29T23:00:00Z", "2024-03-01T01:00:00.000001"})
+	testkit.Equal(t, got.Values[1][1:4], []string{"1899-12-31T23:59:59.123", "2024-02-29T23:00:00Z", "2024-03-01T01:00:00.000001"})
 }
 
 func TestShapefileRefusals(t *testing.T) {
@@ -64,32 +66,32 @@ func TestShapefileRefusals(t *testing.T) {
 		"GEOMETRYCOLLECTION": {"geom", "GEOMETRYCOLLECTION (POINT (0 0))"},
 	} {
 		_, _, err := write(t, shapefileDialect{}, "a.shp", column)
-		fails(t, err, words)
+		testkit.Fails(t, err, words)
 	}
 }
 
 func TestShapefileNames(t *testing.T) {
 	path, warnings, err := write(t, shapefileDialect{}, "a.shp",
 		[]string{"population_2020 INT"}, []string{"population INT"}, []string{"population_2021 INT"}, []string{"aåååååå INT"})
-	equal(t, err, nil)
+	testkit.Equal(t, err, nil)
 	got := read(t, request(t, path))
-	equal(t, got.Schema.Names()[1:5], []string{"populati_1", "population", "populati_2", "aåååå"})
-	equal(t, len(warnings), 3)
-	equal(t, len(got.Values), 0)
+	testkit.Equal(t, got.Schema.Names()[1:5], []string{"populati_1", "population", "populati_2", "aåååå"})
+	testkit.Equal(t, len(warnings), 3)
+	testkit.Equal(t, len(got.Values), 0)
 }
 
 func TestPromotion(t *testing.T) {
 	points := []string{"geom", "POINT (1 2)", "MULTIPOINT ((3 4), (5 6))", "POLYGON EMPTY"}
 	got := read(t, request(t, made(t, shapefileDialect{}, "a.shp", []string{"n INT", "1", "2", "3"}, points)))
-	equal(t, got.Values, [][]string{{"0", "1", "MULTIPOINT (1 2)"}, {"1", "2", "MULTIPOINT (3 4, 5 6)"}, {"2", "3", "NULL"}})
+	testkit.Equal(t, got.Values, [][]string{{"0", "1", "MULTIPOINT (1 2)"}, {"1", "2", "MULTIPOINT (3 4, 5 6)"}, {"2", "3", "NULL"}})
 	got = read(t, request(t, made(t, flatGeobufDialect{}, "a.fgb", points)))
-	equal(t, got.Values, [][]string{{"0", "POINT (1 2)"}, {"1", "MULTIPOINT (3 4, 5 6)"}, {"2", "NULL"}})
+	testkit.Equal(t, got.Values, [][]string{{"0", "POINT (1 2)"}, {"1", "MULTIPOINT (3 4, 5 6)"}, {"2", "NULL"}})
 }
 
 func TestFlatGeobufOfNoRows(t *testing.T) {
 	path := made(t, flatGeobufDialect{}, "a.fgb", []string{"n INT"}, []string{"geom"})
 	got := read(t, request(t, path))
-	equal(t, got.Schema.Fields[1].Name, "n")
-	equal(t, len(got.Values), 0)
-	equal(t, bytes.Contains(must(os.ReadFile(path)), []byte(`\"by\":\"us\"`)), true)
+	testkit.Equal(t, got.Schema.Fields[1].Name, "n")
+	testkit.Equal(t, len(got.Values), 0)
+	testkit.Equal(t, bytes.Contains(testkit.Must(os.ReadFile(path)), []byte(`\"by\":\"us\"`)), true)
 }

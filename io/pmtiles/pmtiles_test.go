@@ -13,19 +13,13 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // write turns rows of name;wkt, in longitude and latitude, into dir/out.pmtiles.
 func write(t *testing.T, options engine.Options, header, rows, layers string) (*engine.Report, error) {
 	t.Helper()
-	must(t, os.WriteFile(filepath.Join(options.Dir, "in.csv"), []byte("name;wkt\n"+rows), 0o644))
+	testkit.NoError(t, os.WriteFile(filepath.Join(options.Dir, "in.csv"), []byte("name;wkt\n"+rows), 0o644))
 	e := engine.New(engine.Builtins())
 	defer e.Close()
 	pipeline, err := e.Parse("p.yaml", []byte(header+`
@@ -33,7 +27,7 @@ name: test
 output: out.pmtiles
 pipelines:
   - {name: p, base: s, mapping: [], sources: [{id: s, uri: in.csv, geom_field: wkt, crs: 'EPSG:4326'}], layers: [`+layers+"]}"))
-	must(t, err)
+	testkit.NoError(t, err)
 	return pipeline.Run(t.Context(), options)
 }
 
@@ -41,7 +35,7 @@ pipelines:
 func query(t *testing.T, dir string, zoom int, sql string) string {
 	t.Helper()
 	prefix, err := exec.Command(cmp.Or(os.Getenv("PKG_CONFIG"), "pkg-config"), "--variable=prefix", "gdal").Output()
-	must(t, err)
+	testkit.NoError(t, err)
 	command := exec.Command(filepath.Join(strings.TrimSpace(string(prefix)), "bin/ogr2ogr"), "-f", "CSV", "/vsistdout/", filepath.Join(dir, "out.pmtiles"),
 		"-oo", fmt.Sprint("ZOOM_LEVEL=", zoom), "-dialect", "SQLite", "-sql", sql, "-lco", "STRING_QUOTING=IF_NEEDED")
 	var problems bytes.Buffer
@@ -65,9 +59,9 @@ func expect(t *testing.T, dir string, zoom int, sql, want string) {
 func header(t *testing.T, dir string) (file []byte, numbers [11]uint64) {
 	t.Helper()
 	file, err := os.ReadFile(filepath.Join(dir, "out.pmtiles"))
-	must(t, err)
+	testkit.NoError(t, err)
 	_, err = binary.Decode(file[8:], binary.LittleEndian, &numbers)
-	must(t, err)
+	testkit.NoError(t, err)
 	return file, numbers
 }
 
@@ -78,7 +72,7 @@ func TestLayers(t *testing.T) {
 	_, err := write(t, engine.Options{Dir: dir}, "", "town;POINT (10 60)\nspeck;POLYGON ((11 60, 11.0000001 60, 11 60.0000001, 11 60))\n",
 		"{layer: all, max_zoom: 9}, {layer: towns, crs: 'EPSG:25833', min_zoom: 3, max_zoom: 9, filter: name = 'town', "+
 			"mapping: [{to: n, const: 7}, {to: big, const: true}]}, {layer: none, filter: 'false', max_zoom: 9}")
-	must(t, err)
+	testkit.NoError(t, err)
 	expect(t, dir, 9, `SELECT name FROM "all" ORDER BY name`, "speck town")
 	expect(t, dir, 2, `SELECT name FROM "all" UNION ALL SELECT n FROM towns UNION ALL SELECT name FROM none`, "town")
 	// In Web Mercator the town is at 1113195, 8399738, and a unit of this level is 19 m.
@@ -88,7 +82,7 @@ func TestLayers(t *testing.T) {
 func TestEqualTilesAreStoredOnce(t *testing.T) {
 	dir := t.TempDir()
 	_, err := write(t, engine.Options{Dir: dir}, "", "land;POLYGON ((1 1, 89 1, 89 66, 1 66, 1 1))\n", "{layer: land, min_zoom: 6, max_zoom: 6}")
-	must(t, err)
+	testkit.NoError(t, err)
 	// Of 16 by 16 tiles, there are four corners, four sides and the inside, whose rings may start anywhere.
 	if _, h := header(t, dir); h[addressedTiles] != 256 || h[tileContents] > 18 || h[tileEntries] > 100 {
 		t.Errorf("%d tiles in %d entries have %d contents", h[addressedTiles], h[tileEntries], h[tileContents])
@@ -106,7 +100,7 @@ func TestManyRows(t *testing.T) {
 	const layers = "{layer: crowd, max_zoom: 1}, {layer: spread, min_zoom: 10, max_zoom: 10}"
 	dir, again := t.TempDir(), t.TempDir()
 	report, err := write(t, engine.Options{Dir: dir}, "", rows.String(), layers)
-	must(t, err)
+	testkit.NoError(t, err)
 	if !strings.Contains(report.Warnings.Error(), "thinned 1 crowded tile") {
 		t.Errorf("warnings: %v", report.Warnings)
 	}
@@ -115,7 +109,7 @@ func TestManyRows(t *testing.T) {
 	expect(t, dir, 10, "SELECT count(DISTINCT name) FROM spread", fmt.Sprint(count))
 
 	_, err = write(t, engine.Options{Dir: again, Threads: 1, BatchRows: 777}, "", rows.String(), layers)
-	must(t, err)
+	testkit.NoError(t, err)
 	first, h := header(t, dir)
 	if second, _ := header(t, again); !bytes.Equal(first, second) || h[leavesLength] == 0 {
 		t.Errorf("the files differ, or have %d bytes of leaf directories", h[leavesLength])
@@ -125,7 +119,7 @@ func TestManyRows(t *testing.T) {
 func TestNoRows(t *testing.T) {
 	dir := t.TempDir()
 	_, err := write(t, engine.Options{Dir: dir}, "", "", "{layer: none}")
-	must(t, err)
+	testkit.NoError(t, err)
 	expect(t, dir, 0, "SELECT count(*) FROM none", "0")
 }
 
@@ -137,16 +131,16 @@ func TestRefusals(t *testing.T) {
 		t.Errorf("a NULL geometry gave %v", err)
 	}
 	_, err = write(t, options, "", rows, "{layer: l, filter: NOT ST_IsEmpty(geom)}")
-	must(t, err)
+	testkit.NoError(t, err)
 }
 
 func TestKeep(t *testing.T) {
 	const keep = "overwrite: false"
 	options := engine.Options{Dir: t.TempDir()}
 	_, err := write(t, options, keep, "old;POINT (10 60)\n", "{layer: a}, {layer: b}")
-	must(t, err)
+	testkit.NoError(t, err)
 	_, err = write(t, options, keep, "new;POINT (10 60)\nfar;POINT (-70 -30)\n", "{layer: b}, {layer: c}")
-	must(t, err)
+	testkit.NoError(t, err)
 	expect(t, options.Dir, 0, "SELECT name FROM a UNION ALL SELECT name FROM b UNION ALL SELECT name FROM c", "old old new far new far")
 
 	for _, layer := range []string{"{layer: b, max_zoom: 3}", "{layer: b, mapping: [{to: name, const: 1}]}"} {
@@ -158,7 +152,7 @@ func TestKeep(t *testing.T) {
 	for _, at := range []uint64{0, h[0] + 20, h[2] + 20, h[6] + 20} { // the header, the root, the metadata and a tile
 		damaged := bytes.Clone(file)
 		damaged[at] ^= 0x55
-		must(t, os.WriteFile(filepath.Join(options.Dir, "out.pmtiles"), damaged, 0o644))
+		testkit.NoError(t, os.WriteFile(filepath.Join(options.Dir, "out.pmtiles"), damaged, 0o644))
 		if _, err = write(t, options, keep, "x;POINT (0 0)\n", "{layer: b}"); err == nil || !strings.Contains(err.Error(), "cannot add") {
 			t.Errorf("damage at byte %d gave %v", at, err)
 		}

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 const toDB = "output: $DB"
@@ -32,9 +33,9 @@ func (s *server) read(t *testing.T, source, layerKeys string) (string, *engine.R
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "out.csv")
 	report, err := s.copy(t, "output: "+path, source, "{layer: out, "+layerKeys+"}")
-	must(t, err)
+	testkit.NoError(t, err)
 	text, err := os.ReadFile(path)
-	must(t, err)
+	testkit.NoError(t, err)
 	_, rows, _ := strings.Cut(strings.ReplaceAll(string(text), "\r", ""), "\n")
 	return strings.TrimSpace(rows), report
 }
@@ -89,7 +90,7 @@ func testTypes(t *testing.T, s *server) {
 	}
 	s.sql(t, "CREATE TABLE kinds ("+strings.Join(columns, ",")+"); INSERT INTO kinds VALUES ("+strings.Join(values, ",")+"); INSERT INTO kinds DEFAULT VALUES")
 	report, err := s.copy(t, toDB, "uri: $DB, layer: kinds", "{layer: kinds_back}, {layer: kinds_text, mapping: ["+strings.Join(mapping, ",")+"]}")
-	must(t, err)
+	testkit.NoError(t, err)
 	row := func(table string) []string { return strings.Split(s.sql(t, "SELECT * FROM "+table+" LIMIT 1"), "|") }
 	back, texts := row("kinds_back"), row("kinds_text")
 	orValue := func(text, value string) string { return map[bool]string{true: value, false: text}[text == ""] }
@@ -109,7 +110,7 @@ func testTypes(t *testing.T, s *server) {
 	_, err = s.copy(t, toDB, "uri: $DB, layer: odd, types: {n: DOUBLE}", "{layer: odd_back}")
 	failsWith(t, err, "several dimensions")
 	_, err = s.copy(t, toDB, "uri: $DB, layer: odd, types: {n: DOUBLE, a: JSON}", "{layer: odd_back}")
-	must(t, err)
+	testkit.NoError(t, err)
 	s.expect(t, "TABLE odd_back", "NaN|[[1],[2]]")
 }
 
@@ -122,7 +123,7 @@ func testWrittenTypes(t *testing.T, s *server) {
 		_, err := s.copy(t, toDB, "uri: $DB, layer: sites, geometry: false", "{layer: made, mapping: ["+strings.Join(mapping, ",")+"]}")
 		return err
 	}
-	must(t, write("CAST(-5 AS TINYINT)", "CAST('18446744073709551615' AS UBIGINT)", "CAST(-10000 AS HUGEINT)", "{'a': 1}", "[[1], [2]]", "[CAST(1 AS TINYINT)]"))
+	testkit.NoError(t, write("CAST(-5 AS TINYINT)", "CAST('18446744073709551615' AS UBIGINT)", "CAST(-10000 AS HUGEINT)", "{'a': 1}", "[[1], [2]]", "[CAST(1 AS TINYINT)]"))
 	s.expect(t, "TABLE made LIMIT 1", `-5|18446744073709551615|-10000|{"a":1}|[[1],[2]]|{1}`)
 	equal(t, "types", s.types(t, "made"), "smallint numeric(20,0) numeric(38,0) json json smallint[]")
 	failsWith(t, write("chr(0)"), `column "c0": PostgreSQL text cannot hold the character NUL`)
@@ -161,7 +162,7 @@ func testGeometry(t *testing.T, s *server) {
 	} {
 		s.sql(t, "DROP TABLE IF EXISTS shapes; CREATE TABLE shapes AS SELECT st_geomfromtext(nullif(w, 'NULL'), 4258) g FROM unnest(ARRAY['"+strings.Join(c.shapes, "','")+"']) w")
 		_, err := s.copy(t, toDB, "uri: $DB, layer: shapes", "{layer: shaped, crs: 'EPSG:4258'}")
-		must(t, err)
+		testkit.NoError(t, err)
 		s.expect(t, "SELECT st_astext(geom) FROM shaped", c.shapes...)
 		s.expect(t, described, c.want)
 		s.expect(t, "SELECT indexdef FROM pg_indexes WHERE tablename = 'shaped'", "CREATE INDEX shaped_geom_idx ON public.shaped USING gist (geom)")
@@ -172,19 +173,19 @@ func testGeometry(t *testing.T, s *server) {
 
 	s.sql(t, "CREATE TABLE globe (g geography, other geometry); INSERT INTO globe VALUES ('POINT(15 0)', 'SRID=3857;POINT(1 2)'), ('POINT(20 0)', NULL)")
 	_, err = s.copy(t, toDB, "uri: $DB, layer: globe, bbox: [14, -1, 16, 1]", "{layer: flat, crs: 'EPSG:32633'}, {layer: moon, crs: 'IGNF:WGS84G'}")
-	must(t, err)
+	testkit.NoError(t, err)
 	s.expect(t, "SELECT st_asewkt(geom, 3), st_asewkt(st_geomfromwkb(other)) FROM flat", "SRID=32633;POINT(500000 0)|POINT(1 2)")
 
 	s.sql(t, "DELETE FROM spatial_ref_sys WHERE srid = 3035")
 	_, err = s.copy(t, toDB, "uri: $DB, layer: sites", "{layer: europe, crs: 'EPSG:3035'}")
-	must(t, err)
+	testkit.NoError(t, err)
 	s.expect(t, "SELECT auth_name, auth_srid FROM spatial_ref_sys WHERE srid = find_srid('public', 'europe', 'geom')", "EPSG|3035")
 }
 
 func testNames(t *testing.T, s *server) {
 	const source = "uri: $DB, layer: sites, where: id = 3"
 	report, err := s.copy(t, toDB, source, `{layer: 'New "s".a; b.c', mapping: [{to: 'x"; --', from: id}, {to: xmin, from: id}]}`)
-	must(t, err)
+	testkit.NoError(t, err)
 	s.expect(t, `SELECT "x""; --", xmin_1 FROM "New ""s"""."a; b.c"`, "3|3")
 	failsWith(t, report.Warnings, `"xmin" is written as "xmin_1"`)
 	rows, _ := s.read(t, `uri: $DB, layer: 'New "s".a; b.c', geometry: false`, "")
@@ -205,13 +206,13 @@ func testNames(t *testing.T, s *server) {
 func testReplace(t *testing.T, s *server) {
 	s.sql(t, "CREATE TABLE nightly (old int); CREATE ROLE reader; GRANT SELECT ON nightly TO reader; COMMENT ON TABLE nightly IS 'it''s ours'")
 	_, err := s.copy(t, toDB, "uri: $DB, layer: sites", "{layer: nightly}, {layer: evens, filter: id % 2 = 0}, {layer: none, filter: id < 0}")
-	must(t, err)
+	testkit.NoError(t, err)
 	s.expect(t, "SELECT string_agg(name, '') FROM nightly UNION ALL SELECT string_agg(name, '') FROM evens UNION ALL SELECT min(name) FROM none", "abcde", "ce", "NULL")
 	s.expect(t, "SELECT has_table_privilege('reader', 'nightly', 'SELECT'), obj_description('nightly'::regclass)", "t|it's ours")
 
 	s.sql(t, "CREATE VIEW latest AS SELECT * FROM nightly")
 	_, err = s.copy(t, toDB, "uri: $DB, layer: latest, where: id = 1", "{layer: nightly}")
-	must(t, err)
+	testkit.NoError(t, err)
 	s.expect(t, "SELECT name FROM latest", "a", "b")
 	_, err = s.copy(t, toDB, "uri: $DB, layer: sites", "{layer: nightly, mapping: [{to: name, from: name}]}")
 	failsWith(t, err, "view latest depends on it")
@@ -242,7 +243,7 @@ func testAppend(t *testing.T, s *server) {
 	const keep = toDB + "\noverwrite: false"
 	for _, where := range []string{"id = 1", "id = 3"} {
 		_, err := s.copy(t, keep, "uri: $DB, layer: sites, where: "+where, "{layer: log}")
-		must(t, err)
+		testkit.NoError(t, err)
 	}
 	s.sql(t, "ALTER TABLE log ADD CONSTRAINT small CHECK (id < 4)")
 	for layer, want := range map[string]string{
@@ -269,7 +270,7 @@ func testSameTable(t *testing.T, s *server) {
 	}
 	s.sql(t, "CREATE DATABASE other")
 	_, err := s.copy(t, "output: "+strings.TrimSuffix(s.URL(), "postgres")+"other", "uri: $DB, layer: sites, geometry: false", "{layer: sites}")
-	must(t, err)
+	testkit.NoError(t, err)
 	_, err = s.copy(t, "output: "+strings.TrimSuffix(s.URL(), "postgres")+"other", "uri: $DB, layer: sites", "{layer: sites}")
 	failsWith(t, err, "CREATE EXTENSION postgis")
 
@@ -277,7 +278,7 @@ func testSameTable(t *testing.T, s *server) {
 pipelines:
   - {name: a, base: s, mapping: [], sources: [{id: s, uri: $DB, layer: sites, where: id = 3}], layer: first}
   - {name: b, base: s, mapping: [], sources: [{id: s, uri: $DB, layer: public.first}], layer: second}`)
-	must(t, err)
+	testkit.NoError(t, err)
 	s.expect(t, "SELECT name FROM second", "d")
 }
 

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/internal/testserver"
 )
 
@@ -16,16 +17,9 @@ type server struct{ *testserver.PostGIS }
 
 func startServer(t *testing.T) *server {
 	started, err := testserver.StartPostGIS()
-	must(t, err)
-	t.Cleanup(func() { must(t, started.Stop()) })
+	testkit.NoError(t, err)
+	t.Cleanup(func() { testkit.NoError(t, started.Stop()) })
 	return &server{started}
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // sql runs statements with psql, and gives their rows with | between the values.
@@ -63,7 +57,7 @@ func (s *server) run(t *testing.T, options engine.Options, text string) (*engine
 	e := engine.New(engine.Builtins())
 	defer e.Close()
 	pipeline, err := e.Parse("p.yaml", []byte("name: test\n"+strings.ReplaceAll(text, "$DB", s.URL())))
-	must(t, err)
+	testkit.NoError(t, err)
 	options.BatchRows = 2
 	return pipeline.Run(t.Context(), options)
 }

@@ -4,36 +4,13 @@ import (
 	"archive/zip"
 	"bytes"
 	"errors"
-	"fmt"
-	"reflect"
-	"strings"
 	"testing"
 
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/textfile/texttest"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func equal(t *testing.T, got, want any) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %q\nwant %q", fmt.Sprint(got), fmt.Sprint(want))
-	}
-}
-
-func fails(t *testing.T, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Errorf("got error %v, want one with %q", err, words)
-	}
-}
 
 func read(t *testing.T, r format.Request) (texttest.Result, error) {
 	t.Helper()
@@ -54,9 +31,9 @@ func handwritten(t *testing.T, properties, rows string) format.Request {
 		"t.xml":    `<sst><si><t/></si><si> <r><t>a &amp;</t></r> <r><t> b_x000D_</t></r><rPh><t>sound</t></rPh></si></sst>`,
 		"xl/s.xml": `<?xml version="1.0"?><x:worksheet><x:sheetData>` + rows + `</x:sheetData></x:worksheet>`,
 	} {
-		must(must(archive.Create(name)).Write([]byte(text)))
+		testkit.Must(testkit.Must(archive.Create(name)).Write([]byte(text)))
 	}
-	equal(t, archive.Close(), nil)
+	testkit.Equal(t, archive.Close(), nil)
 	return texttest.Request(t, "a.xlsx", file.String())
 }
 
@@ -65,9 +42,9 @@ func write(t *testing.T, r format.Request, keep bool, name, system string, colum
 	t.Helper()
 	schema, b := texttest.Rows(t, columns...)
 	return work.Run(t.Context(), 1, func(w *work.Worker) (err error) {
-		sink := must(create(w, format.Target{Path: r.Path, Keep: keep, TempDir: r.TempDir}))
+		sink := testkit.Must(create(w, format.Target{Path: r.Path, Keep: keep, TempDir: r.TempDir}))
 		defer func() { err = errors.Join(err, sink.Close()) }()
-		layer, err := sink.Layer(w, format.Layer{Name: name, Schema: schema, CRS: must(r.Catalog.Lookup(system))})
+		layer, err := sink.Layer(w, format.Layer{Name: name, Schema: schema, CRS: testkit.Must(r.Catalog.Lookup(system))})
 		if err != nil {
 			return err
 		}

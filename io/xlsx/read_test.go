@@ -9,6 +9,7 @@ import (
 	"github.com/klauspost/compress/zip"
 	"github.com/xuri/excelize/v2"
 
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/internal/textfile/texttest"
 )
 
@@ -37,50 +38,50 @@ func TestColumnTypes(t *testing.T) {
 	} {
 		r := handwritten(t, c.properties, "<row>"+strings.Join(c.cells, "</row><row>")+"</row>")
 		r.HeaderRow = new(false)
-		result := must(read(t, r))
+		result := testkit.Must(read(t, r))
 		got := strings.TrimPrefix(result.Columns[1], "Field1 ")
 		for _, row := range result.Values {
 			got += "|" + row[1]
 		}
-		equal(t, got, c.want)
+		testkit.Equal(t, got, c.want)
 	}
 }
 
 func TestHeadings(t *testing.T) {
 	r, file := texttest.Request(t, "a.xlsx", ""), excelize.NewFile()
-	must(file.NewSheet("ponds"))
+	testkit.Must(file.NewSheet("ponds"))
 	for at, row := range map[string][]any{"B2": {"Survey"}, "B4": {" name ", nil, "ogc_fid"}, "B5": {"Mill", 1, 2}, "B6": {" "}, "B8": {"Reed", nil, nil, true}} {
-		equal(t, file.SetSheetRow("ponds", at, &row), nil)
+		testkit.Equal(t, file.SetSheetRow("ponds", at, &row), nil)
 	}
-	equal(t, file.SaveAs(r.Path), nil)
+	testkit.Equal(t, file.SaveAs(r.Path), nil)
 	warnings := 0
 	r.Warn = func(string) { warnings++ }
-	got := must(read(t, r))
-	equal(t, warnings, 1)
-	equal(t, got.Layers, []string{"ponds"})
-	equal(t, got.Schema.Names(), []string{"OGC_FID_1", "Field1", "name", "Field3", "ogc_fid", "Field5"})
-	equal(t, got.Values, [][]string{{"5", "NULL", "Mill", "1", "2", "NULL"}, {"8", "NULL", "Reed", "NULL", "NULL", "true"}})
+	got := testkit.Must(read(t, r))
+	testkit.Equal(t, warnings, 1)
+	testkit.Equal(t, got.Layers, []string{"ponds"})
+	testkit.Equal(t, got.Schema.Names(), []string{"OGC_FID_1", "Field1", "name", "Field3", "ogc_fid", "Field5"})
+	testkit.Equal(t, got.Values, [][]string{{"5", "NULL", "Mill", "1", "2", "NULL"}, {"8", "NULL", "Reed", "NULL", "NULL", "true"}})
 
 	r.SkipRows = new(4)
-	equal(t, must(read(t, r)).Schema.Names()[2:5], []string{"Mill", "1", "2"})
+	testkit.Equal(t, testkit.Must(read(t, r)).Schema.Names()[2:5], []string{"Mill", "1", "2"})
 	r.SkipRows = new(8)
 	_, err := read(t, r)
-	fails(t, err, "`skip_rows`")
+	testkit.Fails(t, err, "`skip_rows`")
 }
 
 func TestManyBatches(t *testing.T) {
 	const rows = 40000
 	r := handwritten(t, "", strings.Repeat("<row>"+number(0, "1")+"</row>", rows-1)+`<row><c t="str"><v>x</v></c>`+number(0, "2")+"</row>")
-	got := must(read(t, r)).Values
-	equal(t, len(got), rows-1)
-	equal(t, [][]string{got[0], got[rows-2]}, [][]string{{"2", "1", "NULL"}, {"40000", "x", "2"}})
+	got := testkit.Must(read(t, r)).Values
+	testkit.Equal(t, len(got), rows-1)
+	testkit.Equal(t, [][]string{got[0], got[rows-2]}, [][]string{{"2", "1", "NULL"}, {"40000", "x", "2"}})
 }
 
 func TestFormulasWithoutValuesAreReported(t *testing.T) {
 	r, warning := handwritten(t, "", `<row>`+number(0, "1")+`</row><row>`+number(0, "1")+`<c><f>A2</f></c></row>`), ""
 	r.Warn = func(message string) { warning = message }
-	must(read(t, r))
-	equal(t, strings.HasPrefix(warning, "1 formula had no stored value"), true)
+	testkit.Must(read(t, r))
+	testkit.Equal(t, strings.HasPrefix(warning, "1 formula had no stored value"), true)
 }
 
 func TestDamage(t *testing.T) {
@@ -95,10 +96,10 @@ func TestDamage(t *testing.T) {
 		"sheets are empty": "<row/>",
 	} {
 		_, err := read(t, handwritten(t, "", rows))
-		fails(t, err, words)
+		testkit.Fails(t, err, words)
 	}
-	whole := must(os.ReadFile(handwritten(t, "", "").Path))
+	whole := testkit.Must(os.ReadFile(handwritten(t, "", "").Path))
 	_, err := read(t, texttest.Request(t, "a.xlsx", string(whole[:len(whole)-30])))
-	fails(t, err, "cut short")
-	fails(t, checkExpansion(&zip.File{FileHeader: zip.FileHeader{CompressedSize64: 1 << 20, UncompressedSize64: 1 << 30}}, largestSheet), "limit for it is 500 MB")
+	testkit.Fails(t, err, "cut short")
+	testkit.Fails(t, checkExpansion(&zip.File{FileHeader: zip.FileHeader{CompressedSize64: 1 << 20, UncompressedSize64: 1 << 30}}, largestSheet), "limit for it is 500 MB")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/internal/textfile/texttest"
 )
 
@@ -29,27 +30,27 @@ func TestWrittenCells(t *testing.T) {
 		{columns[0][2], "", "", "FALSE", "1999-12-31", "", "", "", "POINT EMPTY"},
 	}
 	r := texttest.Request(t, "a.xlsx", "")
-	equal(t, write(t, r, false, "a & b", utm, columns...), nil)
-	equal(t, write(t, r, true, "other", utm, columns...), nil)
-	equal(t, write(t, r, true, "A & B", utm, columns...), nil)
-	file := must(excelize.OpenFile(r.Path))
+	testkit.Equal(t, write(t, r, false, "a & b", utm, columns...), nil)
+	testkit.Equal(t, write(t, r, true, "other", utm, columns...), nil)
+	testkit.Equal(t, write(t, r, true, "A & B", utm, columns...), nil)
+	file := testkit.Must(excelize.OpenFile(r.Path))
 	defer file.Close()
-	equal(t, must(file.GetRows("other")), rows)
-	equal(t, must(file.GetRows("a & b")), append(rows, rows[1:]...))
-	equal(t, must(file.GetCellFormula("a & b", "A2"))+must(file.GetCellFormula("a & b", "A4")), "")
+	testkit.Equal(t, testkit.Must(file.GetRows("other")), rows)
+	testkit.Equal(t, testkit.Must(file.GetRows("a & b")), append(rows, rows[1:]...))
+	testkit.Equal(t, testkit.Must(file.GetCellFormula("a & b", "A2"))+testkit.Must(file.GetCellFormula("a & b", "A4")), "")
 
 	for _, sheet := range []string{"other", "a & b"} {
-		fails(t, write(t, r, true, sheet, "EPSG:4326", columns...), `its CRS is "EPSG:25833"`)
-		fails(t, write(t, r, true, sheet, utm, columns[1:]...), "its columns are text, n")
+		testkit.Fails(t, write(t, r, true, sheet, "EPSG:4326", columns...), `its CRS is "EPSG:25833"`)
+		testkit.Fails(t, write(t, r, true, sheet, utm, columns[1:]...), "its columns are text, n")
 	}
 }
 
 func TestEarlyDates(t *testing.T) {
 	r := texttest.Request(t, "a.xlsx", "")
-	equal(t, write(t, r, false, "a", utm, []string{"d DATE", "1900-01-01", "1900-02-28", "1900-03-01"}), nil)
-	file := must(excelize.OpenFile(r.Path))
+	testkit.Equal(t, write(t, r, false, "a", utm, []string{"d DATE", "1900-01-01", "1900-02-28", "1900-03-01"}), nil)
+	file := testkit.Must(excelize.OpenFile(r.Path))
 	defer file.Close()
-	equal(t, must(file.GetRows("a", excelize.Options{RawCellValue: true})), [][]string{{"d"}, {"1"}, {"59"}, {"61"}})
+	testkit.Equal(t, testkit.Must(file.GetRows("a", excelize.Options{RawCellValue: true})), [][]string{{"d"}, {"1"}, {"59"}, {"61"}})
 }
 
 func TestLimits(t *testing.T) {
@@ -60,11 +61,11 @@ func TestLimits(t *testing.T) {
 		"finite":     {"a DOUBLE", "nan"},
 		"dates from": {"a DATE", "1899-12-31"},
 	} {
-		fails(t, write(t, r, false, "a", utm, column), words)
+		testkit.Fails(t, write(t, r, false, "a", utm, column), words)
 	}
 	for _, name := range []string{"a/b", "'a", strings.Repeat("a", 32)} {
-		fails(t, write(t, r, false, name, utm, []string{"a INT", "1"}), "cannot be named")
+		testkit.Fails(t, write(t, r, false, name, utm, []string{"a INT", "1"}), "cannot be named")
 	}
 	full := sheetWriter{rows: mostRows - 1}
-	fails(t, full.putRows(nil, []int{0, 0}), "1,048,576")
+	testkit.Fails(t, full.putRows(nil, []int{0, 0}), "1,048,576")
 }
