@@ -61,7 +61,7 @@ func TestEveryMethodTakesEveryGeometry(t *testing.T) {
 }
 
 func call(method reflect.Method, receiver any, other geos.Geom, number float64) []reflect.Value {
-	samples := []any{number, 1, true, []byte(nil), geos.DefaultBuffer(),
+	samples := []any{number, 1, true, "T*****FF*", []byte(nil), geos.DefaultBuffer(),
 		geom.Point{X: 1, Y: 1}, geom.Box{MinX: 1, MinY: 1, MaxX: 3, MaxY: 3}, other}
 	args := []reflect.Value{reflect.ValueOf(receiver)}
 	for i := 1; i < method.Type.NumIn(); i++ {
