@@ -19,7 +19,7 @@ NODE := $(shell node -e 'const [a, b] = process.versions.node.split("."); proces
 	&& command -v npm >/dev/null || echo .deps/node/installed)
 NPM := cd $(PAGE) && PATH="$(CURDIR)/.deps/node/bin:$$PATH" npm
 
-.PHONY: build test demo docs bench lint libraries clean
+.PHONY: build test test-race demo docs bench lint libraries clean
 
 build: libraries $(BUNDLE)
 	$(GO) build -o bin/gander ./cmd/gander
@@ -40,6 +40,9 @@ test-packages:
 test: libraries .deps/s3/installed $(BUNDLE)
 	$(NPM) run --silent test
 	$(GO) test ./...
+
+test-race: libraries .deps/s3/installed .deps/postgis/installed $(BUNDLE)
+	$(GO) test -race -timeout 30m ./...
 
 demo: build
 	bin/gander tutorial out/demo --force

@@ -1,6 +1,6 @@
 // Command bench times gander beside its peers, and checks that they agree.
 //
-//	go run ./bench [flags] [workload pattern ...] [memory] [prepared]
+//	go run ./bench [flags] [workload pattern ...] [memory] [prepared] [spill]
 //	go run ./bench [flags] sweep [case pattern ...]
 //	go run ./bench publish PAGE.md RESULTS.json ...
 //
@@ -8,6 +8,8 @@
 // differ. A missed target is shown, and is no failure: timings are too noisy
 // for that. The argument "memory" compares gander's peak at point_join with its
 // peak at ten times the trips, and "prepared" times a small call of the library.
+// The argument "spill" runs a sort, a dissolve and a join on layers five times as
+// large as their memory limit; it needs 20 GB of disk.
 //
 // gander and duck soup are timed as whole processes, running the same file of
 // pipelines/. The other peers, in peers/, are timed without Python's start-up
@@ -77,7 +79,7 @@ func main() {
 }
 
 func usage() {
-	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory] [prepared]\n"+
+	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory] [prepared] [spill]\n"+
 		"       go run ./bench [flags] sweep [case pattern ...]\n"+
 		"       go run ./bench publish PAGE.md RESULTS.json ...\n\nFlags:")
 	flag.PrintDefaults()
@@ -103,9 +105,12 @@ func run(ctx context.Context, s *settings, patterns []string) error {
 	if err != nil {
 		return err
 	}
-	prepared := slices.Contains(patterns, preparedCheck)
+	prepared, spills := slices.Contains(patterns, preparedCheck), slices.Contains(patterns, spillCheck)
 	if s.generate {
-		return s.prepare(ctx, selected, memory, prepared)
+		if err := s.prepare(ctx, selected, memory, prepared); err != nil || !spills {
+			return err
+		}
+		return s.prepareSpills(ctx)
 	}
 	r := report{Started: time.Now().UTC(), Settings: s, Hardware: hardware()}
 	if r.Versions, err = s.versions(ctx); err != nil {
@@ -127,8 +132,11 @@ func run(ctx context.Context, s *settings, patterns []string) error {
 	if prepared {
 		r.Prepared = s.measureLatency(ctx)
 	}
+	if spills {
+		r.Spills, err = s.measureSpills(ctx)
+	}
 	fmt.Print(r.markdown())
-	return errors.Join(r.save(s.json), r.failure())
+	return errors.Join(err, r.save(s.json), r.failure())
 }
 
 // resolve checks the settings, and makes their paths hold in any folder.

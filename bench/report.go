@@ -19,6 +19,7 @@ type report struct {
 	Workloads []result          `json:"workloads"`
 	Memory    *growth           `json:"memory,omitempty"`
 	Prepared  *latency          `json:"prepared,omitempty"`
+	Spills    []spill           `json:"spills,omitempty"`
 }
 
 func hardware() string {
@@ -60,6 +61,10 @@ func (r *report) failure() error {
 		note(memoryCheck, &r.Memory.Tenfold)
 	}
 	note(preparedCheck, (*attempt)(r.Prepared))
+	for _, s := range r.Spills {
+		note(s.Name, &s.Limited)
+		note(s.Name, &s.Ample)
+	}
 	if problems == nil {
 		return nil
 	}
@@ -79,6 +84,12 @@ func (r *report) markdown() string {
 	}
 	if r.Prepared != nil {
 		text += header("Prepared call", "Median", "Target") + r.Prepared.row()
+	}
+	if len(r.Spills) > 0 {
+		text += header("Larger than memory", "Limited", "Its memory", "Ample", "Its memory", "Target")
+		for _, s := range r.Spills {
+			text += s.row()
+		}
 	}
 	return text
 }

@@ -31,6 +31,11 @@ type Options struct {
 	// Memory is the most bytes to use; if 0, three fifths of what the machine or
 	// container allows. Past it, steps work on disk or, if they cannot, fail.
 	Memory int
+	// OwnsProcess is for a program that does this one run and then exits. Memory
+	// then bounds the resident size of the whole process, by way of Go's memory
+	// limit, and the run is stopped if it is passed. A cancelled run's files are
+	// gone when it returns, even if a call into C has not.
+	OwnsProcess bool
 	// Spill has every step that can work on disk do so. It never changes the result.
 	Spill bool
 	// TempDir is where scratch files go; the system's folder if empty.
@@ -54,8 +59,13 @@ type Options struct {
 
 func (o *Options) threads() int { return cmp.Or(max(o.Threads, 0), runtime.GOMAXPROCS(0)) }
 
+func (o *Options) memory() int { return cmp.Or(max(o.Memory, 0), memory.Default()) }
+
 func (o *Options) settings() exec.Settings {
-	s := exec.Settings{Limits: table.DefaultLimits(), Memory: cmp.Or(max(o.Memory, 0), memory.Default()), Spill: o.Spill}
+	s := exec.Settings{Limits: table.DefaultLimits(), Memory: o.memory(), Spill: o.Spill}
+	// Each core has some tens of batches on their way, which must fit in what steps do not reserve.
+	const batchesPerThread, leastBytes = 128, 64 << 10
+	s.Limits.Bytes = min(s.Limits.Bytes, max(s.Memory/o.threads()/batchesPerThread, leastBytes))
 	s.Limits.Rows = cmp.Or(max(o.BatchRows, 0), s.Limits.Rows)
 	return s
 }
@@ -67,6 +77,7 @@ func (o *Options) settings() exec.Settings {
 type Cache struct{ items *cache.Cache }
 
 // NewCache makes a cache that keeps about the given bytes of rows that no run is using.
+// Those that a run uses count towards its [Options.Memory].
 func NewCache(bytes int) *Cache { return &Cache{cache.New(bytes)} }
 
 // Close frees what the cache holds, as soon as no run is using it.

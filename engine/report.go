@@ -88,20 +88,21 @@ func (r *run) report() *Report {
 		Name: r.pipeline.config.Name, Started: r.env.Started, Duration: time.Since(r.env.Started), Warnings: slices.Clone(r.warnings),
 		secrets: r.env.Secrets,
 	}
-	if r.execution == nil {
+	execution := r.execution.Load()
+	if execution == nil {
 		return report
 	}
-	built := r.execution.Plan()
+	built := execution.Plan()
 	if built.Output != nil {
 		report.Output = report.Mask(built.Output.Path)
 	}
 	for _, pipeline := range built.Pipelines {
 		described := PipelineReport{Name: pipeline.Name, Number: pipeline.Number, WorkingCRS: nameOf(pipeline.WorkingCRS)}
 		for _, node := range pipeline.Nodes {
-			described.Steps = append(described.Steps, describeStep(r.execution, pipeline, node))
+			described.Steps = append(described.Steps, describeStep(execution, pipeline, node))
 		}
 		for _, layer := range pipeline.Layers {
-			described.Layers = append(described.Layers, describeLayer(r.execution, pipeline, layer))
+			described.Layers = append(described.Layers, describeLayer(execution, pipeline, layer))
 		}
 		report.Pipelines = append(report.Pipelines, described)
 	}

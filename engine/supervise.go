@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gander-geo/gander/engine/internal/cache"
@@ -22,8 +23,9 @@ const (
 	// to clean up by itself: some calls into C cannot be interrupted.
 	patience = 500 * time.Millisecond
 	// sharedBytes is how much of one pipeline's loaded sources a run with no
-	// cache keeps for the next.
+	// cache keeps for the next, if that is no more than a share of its memory.
 	sharedBytes = 64 << 20
+	sharedShare = 32
 )
 
 // run is one call of a pipeline's methods.
@@ -32,10 +34,11 @@ type run struct {
 	options  Options
 	env      plan.Env
 
-	mu        sync.Mutex // guards all below, and calls into the caller's code
-	execution *exec.Execution
-	warnings  Diagnostics
-	returned  bool
+	execution atomic.Pointer[exec.Execution] // nil until the plan is made
+
+	mu       sync.Mutex // guards all below, and calls into the caller's code
+	warnings Diagnostics
+	returned bool
 }
 
 func (p *Pipeline) newRun(o Options, purpose plan.Purpose) *run {
@@ -53,6 +56,11 @@ func (p *Pipeline) newRun(o Options, purpose plan.Purpose) *run {
 
 // do plans the pipeline, and hands the plan to use on a goroutine of its own.
 func (r *run) do(ctx context.Context, use func(*work.Worker, *exec.Execution) error) (*Report, error) {
+	if r.options.OwnsProcess {
+		var end func()
+		ctx, end = r.ownProcess(ctx)
+		defer end()
+	}
 	done := make(chan error, 1)
 	release := r.pipeline.engine.hold()
 	go func() {
@@ -84,6 +92,9 @@ func (r *run) await(ctx context.Context, done <-chan error) error {
 			case err := <-done:
 				return err
 			case <-time.After(patience):
+				if execution := r.execution.Load(); execution != nil && execution.IsSwapping() {
+					return <-done // the output may be the new one, and the caller must know
+				}
 				return context.Cause(ctx)
 			}
 		}
@@ -95,7 +106,7 @@ func (r *run) plan(w *work.Worker, use func(*work.Worker, *exec.Execution) error
 	if r.options.Cache != nil {
 		env.Cache = r.options.Cache.items
 	} else {
-		env.Cache = cache.New(sharedBytes)
+		env.Cache = cache.New(min(sharedBytes, r.options.memory()/sharedShare))
 		defer env.Cache.Close()
 	}
 	env.Supplied = make(map[string]format.Source, len(r.options.Inputs))
@@ -115,9 +126,7 @@ func (r *run) plan(w *work.Worker, use func(*work.Worker, *exec.Execution) error
 		return err
 	}
 	execution := exec.New(built, r.options.settings())
-	r.mu.Lock()
-	r.execution = execution
-	r.mu.Unlock()
+	r.execution.Store(execution)
 	if err = use(w, execution); err == nil && env.Purpose != plan.Writing {
 		err = r.approve()
 	}

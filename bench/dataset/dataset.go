@@ -70,6 +70,8 @@ func (c *Country) write(w io.Writer, name string) error {
 		return writeParquet(w, "Polygon", c.patches("forests", 30_000, 100))
 	case "reserves.parquet":
 		return writeParquet(w, "Polygon", c.patches("reserves", 10_000, 150))
+	case "ponds.parquet", "marshes.parquet":
+		return writeParquet(w, "Polygon", c.ponds(name))
 	case "roads.parquet":
 		return writeParquet(w, "LineString", c.roads())
 	case "lit.parquet":

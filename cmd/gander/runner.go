@@ -26,6 +26,7 @@ func newRunner(cmd *cobra.Command, options *engine.Options) *runner {
 func (r *runner) run(pipeline *engine.Pipeline) (*engine.Report, error) {
 	options, progress := *r.options, terminal.New(r.cmd.ErrOrStderr()).Progress()
 	defer progress.Clear()
+	options.OwnsProcess = true
 	options.OnWarning = func(d *engine.Diagnostic) {
 		progress.Clear()
 		r.options.OnWarning(d)

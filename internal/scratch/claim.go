@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -16,8 +17,9 @@ var ErrClaimed = errors.New("another run is using it")
 // Claim is a folder that one run owns. The system ends the claim when the process
 // dies, which tells what a dead run left from what a live one is using.
 type Claim struct {
-	Path string
-	lock *os.File
+	Path  string
+	lock  *os.File
+	ended atomic.Bool
 }
 
 // Take claims a folder, and makes it if it is not there. What it holds stays.
@@ -68,7 +70,7 @@ func lock(dir string, flags int) (*Claim, error) {
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return &Claim{dir, file}, nil
+	return &Claim{Path: dir, lock: file}, nil
 }
 
 func isAt(file *os.File, path string) bool {
@@ -88,8 +90,12 @@ func (c *Claim) Empty() error {
 	return err
 }
 
-// Remove deletes the folder, and ends the claim.
+// Remove deletes the folder, and ends the claim. It does nothing to the folder of
+// a claim that has ended, which may have a new owner.
 func (c *Claim) Remove() error {
+	if c.ended.Swap(true) {
+		return nil
+	}
 	err := c.Empty()
 	if err == nil {
 		err = os.Remove(filepath.Join(c.Path, lockName))
@@ -104,5 +110,6 @@ func (c *Claim) Remove() error {
 
 // Release ends the claim, and leaves the folder as it is.
 func (c *Claim) Release() {
+	c.ended.Store(true)
 	_ = c.lock.Close() // nothing was written to it
 }

@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/gander-geo/gander/geom/work"
@@ -25,10 +28,12 @@ type Output struct {
 	inputs *input.Opener // of previous files
 
 	// For files on disk:
-	stages  map[string]*stage // by [Layout.PathOf]
-	written []staged
-	made    []string          // the folders that were not there, the deepest first
-	kept    map[string]string // the state in which each previous file was found
+	stages   map[string]*stage // by [Layout.PathOf]
+	written  []staged
+	made     []string          // the folders that were not there, the deepest first
+	kept     map[string]string // the state in which each previous file was found
+	discard  func()
+	swapping atomic.Bool
 
 	// For files in a bucket:
 	client *web.Client
@@ -59,7 +64,31 @@ func (l *Layout) Start(target format.Target) (*Output, error) {
 			return nil, errors.Join(err, o.Close())
 		}
 	}
+	stages, made := maps.Clone(o.stages), slices.Clone(o.made)
+	o.discard = func() { _ = closeStages(stages, made) } // else the next run sweeps them up
 	return o, nil
+}
+
+// IsSwapping reports whether the files have begun to move into place. If it is
+// false once the run is cancelled, they never will. Any goroutine may call it.
+func (o *Output) IsSwapping() bool { return o.swapping.Load() }
+
+// Discard removes the files of a cancelled run without waiting for their writers,
+// for a process that is about to exit. Any goroutine may call it.
+func (o *Output) Discard() {
+	if o.discard != nil && !o.IsSwapping() {
+		o.discard()
+	}
+}
+
+func closeStages(stages map[string]*stage, made []string) (err error) {
+	for _, s := range stages {
+		err = errors.Join(err, s.close())
+	}
+	for _, dir := range made {
+		_ = syscall.Rmdir(dir) // only if it is empty
+	}
+	return err
 }
 
 func (o *Output) stageOf(layer string) (*stage, error) {
@@ -158,6 +187,7 @@ func (o *Output) Commit(w *work.Worker, approve func() error) error {
 		return o.upload(w.Context())
 	}
 	set, err := o.seal()
+	o.swapping.Store(true) // before the last look at the context
 	if err := cmp.Or(err, w.Context().Err(), o.checkKept()); err != nil {
 		return err
 	}
@@ -190,12 +220,7 @@ func (o *Output) Close() error {
 	for _, file := range o.written {
 		file.stopWriteBack()
 	}
-	for _, s := range o.stages {
-		err = errors.Join(err, s.close())
-	}
-	for _, dir := range o.made {
-		_ = syscall.Rmdir(dir) // only if it is empty
-	}
+	err = errors.Join(err, closeStages(o.stages, o.made))
 	o.written, o.stages, o.made = nil, nil, nil
 	if o.client != nil {
 		o.client.Close()

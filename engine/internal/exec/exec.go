@@ -18,6 +18,7 @@ import (
 	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/output"
 )
 
 // Output takes the layers of a run.
@@ -37,6 +38,7 @@ type Execution struct {
 	sample   *Sample // nil to read every row
 	// operating is the node whose operator has been called and has not returned.
 	operating atomic.Pointer[plan.Node]
+	output    atomic.Pointer[output.Output] // nil unless the run writes one
 }
 
 // Settings are the bounds that a run keeps to.
@@ -125,6 +127,7 @@ func (e *Execution) Write(w *work.Worker, approve func() error) (err error) {
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
+	e.output.Store(out)
 	defer func() { err = errors.Join(err, out.Close()) }()
 	if err := e.Run(w, out); err != nil {
 		return err
@@ -133,6 +136,19 @@ func (e *Execution) Write(w *work.Worker, approve func() error) (err error) {
 		return fmt.Errorf("cannot write %s: %w", name, err)
 	}
 	return nil
+}
+
+// IsSwapping is [output.Output.IsSwapping].
+func (e *Execution) IsSwapping() bool {
+	out := e.output.Load()
+	return out != nil && out.IsSwapping()
+}
+
+// Discard is [output.Output.Discard].
+func (e *Execution) Discard() {
+	if out := e.output.Load(); out != nil {
+		out.Discard()
+	}
 }
 
 // Run runs every pipeline, in order.

@@ -1,0 +1,88 @@
+package leaks_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/leaks"
+	"github.com/gander-geo/gander/io/gdal"
+)
+
+// The bow tie goes to GEOS for repair, which brings a warning.
+const plots = `id,wkt
+1,"POLYGON ((500000 0, 500010 0, 500010 10, 500000 10, 500000 0))"
+2,"POLYGON ((500005 5, 500020 20, 500020 5, 500005 20, 500005 5))"
+x,"LINESTRING (500000 0, 500030 30)"
+`
+
+type job struct {
+	source, steps, output string
+	spill, cancels, fails bool
+}
+
+const reshape = "{type: simplify, tolerance: 1}, {type: snap_to_grid, grid_size: 0.5}, {type: buffer, distance: -1}"
+
+// Later jobs read what earlier ones wrote.
+var jobs = []job{
+	{source: "plots.csv, geom_field: wkt", output: "plots.gpkg"},
+	{source: "plots.gpkg", steps: "{type: buffer, distance: 1}", output: "plots.fgb"},
+	{source: "plots.fgb", steps: reshape + ", {type: dissolve}", output: "out.parquet"},
+	{source: "plots.gpkg", steps: "{type: intersect_overlay, source: s, keep: both}, {type: sort, by: [id]}", output: "out.geojson", spill: true},
+	{source: "plots.fgb", steps: reshape + ", {type: filter, where: 'id::INT > 0'}", output: "out.gpkg", fails: true},
+	{source: "plots.gpkg", steps: "{type: sort, by: [id]}, {type: filter, where: 'id::INT > 0'}", output: "out.fgb", spill: true, fails: true},
+	{source: "plots.csv, geom_field: wkt", steps: "{type: sort, by: [id]}, " + reshape, output: "out.gpkg", cancels: true, fails: true},
+	{source: "plots.csv, geom_field: wkt", steps: "{type: dissolve, by: [id]}", output: "out.fgb", spill: true, cancels: true, fails: true},
+}
+
+func (j job) run(t *testing.T, e *engine.Engine, dir string) {
+	pipeline, err := e.Parse("p.yaml", fmt.Appendf(nil, `
+working_crs: EPSG:32631
+sources: [{id: s, uri: %s}]
+base: s
+steps: [%s]
+output: {path: %s, layer: out, crs: 'EPSG:4326'}`, j.source, j.steps, j.output))
+	if err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	report, err := pipeline.Run(ctx, engine.Options{Dir: dir, TempDir: dir, Threads: 2, Spill: j.spill, OnWarning: func(*engine.Diagnostic) {
+		if j.cancels {
+			cancel()
+		}
+	}})
+	if (err != nil) != j.fails || len(report.Pipelines) == 0 {
+		t.Fatalf("%+v: %v", j, err)
+	}
+}
+
+func TestAThousandRunsLeakNothing(t *testing.T) {
+	registry, dir := engine.Builtins(), t.TempDir()
+	registry.Formats = append(registry.Formats, gdal.Formats()...)
+	e := engine.New(registry)
+	defer e.Close()
+	if err := os.WriteFile(filepath.Join(dir, "plots.csv"), []byte(plots), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	after := func(runs int) leaks.Held {
+		for i := range runs {
+			jobs[i%len(jobs)].run(t, e, dir)
+		}
+		held, err := leaks.Measure()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return held
+	}
+	// The libraries fill caches for each thread, so C's heap is given more slack.
+	const goSlack, cSlack, stragglers = 256 << 10, 1 << 20, 3
+	before, now := after(200), after(1000)
+	t.Logf("from %+v to %+v", before, now)
+	if now.GoBytes > before.GoBytes+goSlack || now.CBytes > before.CBytes+cSlack || now.Goroutines > before.Goroutines+stragglers || now.Files > before.Files+stragglers {
+		t.Error("the process holds more than it did")
+	}
+}
