@@ -109,3 +109,20 @@ test: .deps/postgis/installed
 
 clean:
 	rm -rf bin dist out .deps $(PAGE)/node_modules $(dir $(BUNDLE))
+
+# Real Spark, with two executors on loopback, which get the archive of `make dist`.
+SPARK := JAVA_HOME="$(CURDIR)/.deps/spark/lib/jvm" GANDER_ARCHIVE="$$(echo "$(CURDIR)"/dist/gander-*.tar.gz)" .deps/spark/bin/python
+.PHONY: test-spark bench-spark
+test-spark: dist .deps/spark/installed
+	$(SPARK) -m unittest discover --verbose --start-directory cmd/gander-spark
+
+# Times Spark against plain gander. BENCH holds flags for the data: make bench-spark BENCH='-scale 4'
+bench-spark: dist .deps/spark/installed
+	$(GO) run ./bench -generate -data out/bench-spark $(BENCH) point_join overlay_coverage dissolve
+	$(SPARK) cmd/gander-spark/overhead.py out/bench-spark
+
+.deps/spark/installed: cmd/gander-spark/requirements.txt
+	rm -rf $(@D)
+	$(CONDA_CREATE) "$(CURDIR)/$(@D)" python=3.11 openjdk=17 pip
+	$(@D)/bin/python -m pip install --quiet --requirement $<
+	touch $@

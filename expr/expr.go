@@ -80,6 +80,9 @@ func (p *Program) Partition(w *work.Worker, b *table.Batch) ([]*table.Column, er
 	return evalAll(fn.NewFrame(w, b), p.partition)
 }
 
+// IsPartitioned reports whether Partition gives any keys.
+func (p *Program) IsPartitioned() bool { return len(p.partition) > 0 }
+
 // Constant is a column of the one value that all rows get; else nil.
 func (p *Program) Constant() *table.Column { return p.root.Constant }
 

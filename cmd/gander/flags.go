@@ -59,6 +59,21 @@ func (c count) Set(text string) error {
 	return nil
 }
 
+// part is the flag --part.
+type part struct{ number, count int }
+
+func (*part) String() string { return "" }
+
+func (*part) Type() string { return "I/N" }
+
+func (p *part) Set(text string) error {
+	number, of, _ := strings.Cut(text, "/")
+	if errors.Join(count{&p.number, 1}.Set(number), count{&p.count, p.number}.Set(of)) != nil {
+		return errors.New("write it as I/N, with I from 1 to N")
+	}
+	return nil
+}
+
 // readingFlags adds the flags of any command that reads data.
 func readingFlags(cmd *cobra.Command) *engine.Options {
 	o := &engine.Options{OnWarning: func(d *engine.Diagnostic) { terminal.New(cmd.ErrOrStderr()).Problem(d) }}

@@ -44,7 +44,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(
 		newRunCommand(), newCheckCommand(), newExplainCommand(), newPreviewCommand(),
 		newInspectCommand(), newInitCommand(), newConvertCommand(), newSchemaCommand(),
-		newTutorialCommand(), newServeCommand(),
+		newTutorialCommand(), newStageCommand(), newServeCommand(),
 	)
 	return root
 }

@@ -23,6 +23,7 @@ func newRunCommand() *cobra.Command {
 	}
 	r := newRunner(cmd, pipelineFlags(cmd))
 	onlyFlag(cmd, r.options)
+	cmd.Flags().Var(&r.part, "part", "run share I of N of the base source, from 1, and write that part of the output")
 	historyDir := cmd.Flags().String("history-dir", "", "record the run under `DIR`/runs (default $GANDER_ROOT, if set)")
 	noHistory := cmd.Flags().Bool("no-history", false, "do not record the run")
 	cmd.Flags().Var(count{&r.options.BatchRows, 0}, "batch-rows", "most rows in a batch")

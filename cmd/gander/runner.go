@@ -15,12 +15,13 @@ type runner struct {
 	cmd           *cobra.Command
 	options       *engine.Options
 	quiet, asJSON *bool
+	part          part
 }
 
 // newRunner adds the flags of any command that writes an output.
 func newRunner(cmd *cobra.Command, options *engine.Options) *runner {
 	cmd.Flags().Var(size{&options.Memory}, "memory", "the most memory to use, such as 512MB (default three fifths of what there is)")
-	return &runner{cmd, options, cmd.Flags().BoolP("quiet", "q", false, "print only warnings and errors"), jsonFlag(cmd)}
+	return &runner{cmd: cmd, options: options, quiet: cmd.Flags().BoolP("quiet", "q", false, "print only warnings and errors"), asJSON: jsonFlag(cmd)}
 }
 
 func (r *runner) run(pipeline *engine.Pipeline) (*engine.Report, error) {
@@ -33,6 +34,9 @@ func (r *runner) run(pipeline *engine.Pipeline) (*engine.Report, error) {
 	}
 	if !*r.quiet {
 		options.OnProgress = progress.Update
+	}
+	if r.part.count > 0 {
+		return pipeline.RunPart(r.cmd.Context(), options, r.part.number, r.part.count)
 	}
 	return pipeline.Run(r.cmd.Context(), options)
 }

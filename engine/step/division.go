@@ -9,13 +9,16 @@ import (
 //
 // The operator must give its rows in the order of the rows that they come from,
 // and make them with [Batch.Take] and the like, which keep a row's origin. It
-// must load its source before it reads its own rows.
+// must load its source before it reads its own rows. With a source, what it
+// makes of one row may not depend on the chain's other rows.
 type Division struct {
 	// Source is the source that the operator reads, if any.
 	Source Input
 	// Keys, on the chain's rows, and SourceKeys, on the source's, give columns
 	// of the same types. Rows with equal keys belong together.
 	Keys, SourceKeys KeyFunc
+	// Keyless is set if Keys gives no columns, so that all rows belong together.
+	Keyless bool
 	// Near, in place of keys, has each row belong with the features near it.
 	Near *Nearness
 

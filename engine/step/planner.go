@@ -95,6 +95,8 @@ type Expr interface {
 	HasWindow() bool
 	// Partition is a [KeyFunc] for the rows that its windows need together.
 	Partition(w *Worker, b *Batch) ([]*table.Column, error)
+	// IsPartitioned reports whether Partition gives any keys.
+	IsPartitioned() bool
 	// Constant is a column of the one value that all rows get; else nil.
 	Constant() *table.Column
 	Eval(w *Worker, b *Batch) (*table.Column, error)
@@ -142,6 +144,14 @@ type Run interface {
 	// may call them, and [Pairs.Emit] does its own counting.
 	CountAdded(rows int)
 	CountMerged(rows int)
+	// Preceding is for a step that goes by the places of its rows, and is asked
+	// just before the Map that counts them: how many rows come before the first
+	// that it will see. That is 0 unless a cluster shares the rows.
+	Preceding() int
+	// Undivided is asked first by a step that keeps any other state from batch
+	// to batch, so that a cluster gives it all the rows. The error is for the
+	// operator to return.
+	Undivided() error
 
 	// Load reads all of a source. Other steps may share the batch.
 	Load(source Input) (*Batch, error)

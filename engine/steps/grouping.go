@@ -104,7 +104,7 @@ func (g grouping) keysOf(w *step.Worker, b *step.Batch) (keys *step.Batch, err e
 
 // division keeps each group in one part. Weight is as in [step.Division].
 func (g grouping) division(weight int) step.Division {
-	return step.Division{Weight: weight, Keys: func(w *step.Worker, b *step.Batch) ([]*table.Column, error) {
+	return step.Division{Weight: weight, Keyless: len(g.keys) == 0, Keys: func(w *step.Worker, b *step.Batch) ([]*table.Column, error) {
 		keys, err := g.keysOf(w, b)
 		if err != nil {
 			return nil, err

@@ -78,6 +78,9 @@ func (s *HTTPLookup) Plan(p step.Planner, in step.Schema) (step.Schema, step.Ope
 	}
 	rejecting := p.Rejects(&s.Rejects, rejected)
 	return out, func(r step.Run, rows step.Stream) (step.Stream, error) {
+		if err := r.Undivided(); err != nil { // the rate and the limit are for the whole run
+			return rows, err
+		}
 		config := config
 		if config.CacheDir, config.TempDir = lookup.CacheDir(), r.TempDir; expires {
 			config.NotBefore = r.Started().Add(-seconds(hours * time.Hour.Seconds()))

@@ -28,7 +28,7 @@ type Limit struct {
 // Plan implements [step.Step].
 func (s *Limit) Plan(_ step.Planner, in step.Schema) (step.Schema, step.Operator) {
 	return in, func(r step.Run, rows step.Stream) (step.Stream, error) {
-		passed := 0
+		passed := r.Preceding()
 		return r.Map(rows, func(t *step.Task, b *step.Batch) error {
 			var skip int
 			if err := t.InOrder(func() error { skip, passed = s.Offset-passed, passed+b.Len; return nil }); err != nil {

@@ -105,6 +105,13 @@ func (b *Batch) Ranked(first int64) *Batch {
 	return out
 }
 
+// Unranked is the same rows, without ranks.
+func (b *Batch) Unranked() *Batch {
+	out := b.WithColumns(b.Columns...)
+	out.Origin.Ranks = nil
+	return out
+}
+
 func (b *Batch) mapColumns(rows int, change func(*Column) *Column) *Batch {
 	out := &Batch{Len: rows, Columns: make([]*Column, len(b.Columns)), Origin: b.Origin}
 	for i, c := range b.Columns {

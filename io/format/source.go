@@ -70,6 +70,9 @@ type Info struct {
 	CRS *crs.CRS
 	// Rows is the number of rows, or an estimate; 0 if it is not known.
 	Rows int
+	// Pieces has the Rows of each of the pieces, such as files or row groups,
+	// that can be scanned without the others; nil if there are none.
+	Pieces []int
 	// NumberRows asks the engine to put a hidden feature id first, counting from 1.
 	NumberRows bool
 	// Filtered is set if the source has applied [Request.Where] itself.
@@ -103,7 +106,12 @@ type Selection struct {
 	Box *geom.Box
 	// Limits is the size to aim for in a chunk's batch.
 	Limits table.Limits
+	// Pieces, if set, limits the scan to some of [Info.Pieces].
+	Pieces *Span
 }
+
+// Span is the places from From up to, but without, To.
+type Span struct{ From, To int }
 
 // Scanner cuts a source into chunks, in source order.
 type Scanner interface {

@@ -19,8 +19,9 @@ type part struct {
 	open openFunc
 
 	info        format.Info
-	geometry    int   // of its fields; -1 if it has none
-	places      []int // of its fields in the combined schema
+	geometry    int         // of its fields; -1 if it has none
+	places      []int       // of its fields in the combined schema
+	pieces      format.Span // its own, among those of all the files
 	fit         func(*table.Batch) (*table.Batch, error)
 	transformer *crs.Transformer // to the combined CRS
 }
@@ -59,6 +60,11 @@ func combine(w *work.Worker, r format.Request, parts []*part) (format.Source, er
 			geometryName, schemas[i].Fields[p.geometry].Name = schemas[i].Fields[p.geometry].Name, pairedGeometry
 		}
 		c.info.Rows += p.info.Rows
+		p.pieces.From = len(c.info.Pieces)
+		if c.info.Pieces = append(c.info.Pieces, p.info.Pieces...); p.info.Pieces == nil {
+			c.info.Pieces = append(c.info.Pieces, p.info.Rows)
+		}
+		p.pieces.To = len(c.info.Pieces)
 		c.info.NumberRows = c.info.NumberRows || p.info.NumberRows
 	}
 	union, fits := cast.Union(schemas...)
@@ -135,6 +141,9 @@ func (c *combined) scanPart(w *work.Worker, p *part, whole format.Selection) (*p
 	selection := format.Selection{Limits: whole.Limits}
 	for _, at := range p.places {
 		selection.Columns = append(selection.Columns, whole.Columns[at])
+	}
+	if span := whole.Pieces; span != nil && p.info.Pieces != nil {
+		selection.Pieces = &format.Span{From: max(span.From-p.pieces.From, 0), To: min(span.To, p.pieces.To) - p.pieces.From}
 	}
 	if p.transformer == nil {
 		selection.Box = whole.Box

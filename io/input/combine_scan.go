@@ -13,7 +13,10 @@ import (
 )
 
 func (c *combined) Scan(w *work.Worker, s format.Selection) (format.Scanner, error) {
-	return &combinedScan{source: c, selection: s, ctx: w.Context(), threads: w.Threads(), left: c.parts}, nil
+	parts := slices.DeleteFunc(slices.Clone(c.parts), func(p *part) bool {
+		return s.Pieces != nil && max(p.pieces.From, s.Pieces.From) >= min(p.pieces.To, s.Pieces.To)
+	})
+	return &combinedScan{source: c, selection: s, ctx: w.Context(), threads: w.Threads(), left: parts}, nil
 }
 
 // combinedScan keeps open the present part, and earlier ones whose chunks still run.

@@ -79,6 +79,12 @@ func (o *Opener) Open(w *work.Worker, f *format.Format, r format.Request) (forma
 	}
 	data, err := o.openFiles(w, f, r)
 	if err != nil {
+		if pattern := o.partsIn(w.Context(), r.Path); pattern != "" {
+			r.Path = pattern
+			data, err = o.openFiles(w, f, r)
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	o.users.Add(1)

@@ -38,6 +38,9 @@ type chunk struct {
 
 func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanner, error) {
 	sc := &scanner{source: s, selection: selection, threads: w.Threads(), groups: s.footer.RowGroups}
+	if span := selection.Pieces; span != nil {
+		sc.groups = sc.groups[span.From:span.To]
+	}
 	for i, f := range s.fields {
 		if selection.Columns[i] {
 			for _, leaf := range f.leaves() {

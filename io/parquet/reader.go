@@ -77,6 +77,7 @@ func (s *source) describe(r format.Request) error {
 			return damaged("a row group does not match the schema")
 		}
 		s.info.Rows += int(group.NumRows)
+		s.info.Pieces = append(s.info.Pieces, int(group.NumRows))
 	}
 	if s.info.Rows < int(s.footer.NumRows) {
 		return damaged("its row groups hold %d of its %d rows", s.info.Rows, s.footer.NumRows)

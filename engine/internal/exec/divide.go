@@ -214,16 +214,12 @@ func (j *dividedJob) runPart(operator step.Operator, chain, source, output, reje
 
 func (j *dividedJob) merged(parts []*store.Store) stream.Stream {
 	rows := stream.Scan(func(*work.Worker, table.Limits) (format.Scanner, error) {
-		return store.Merge(parts, func(b *table.Batch) []table.SortKey {
-			return []table.SortKey{{Column: table.FromValues(table.Int64.Type(), b.Origin.Ranks, nil)}}
-		}), nil
+		return store.MergeByRank(parts), nil
 	})
 	if j.depth > 0 {
 		return rows
 	}
 	return rows.Through(&stream.Stage{Process: func(t *stream.Task, b *table.Batch) error {
-		b = b.WithColumns(b.Columns...)
-		b.Origin.Ranks = nil
-		return t.Emit(b)
+		return t.Emit(b.Unranked())
 	}})
 }

@@ -109,20 +109,12 @@ func (e *Execution) Plan() *plan.Plan { return e.plan }
 // Write runs every pipeline into the plan's output, which changes only if all succeed
 // and approve, which is called last, finds no fault.
 func (e *Execution) Write(w *work.Worker, approve func() error) (err error) {
-	env, name := e.plan.Env, e.plan.Output.Path
-	target := format.Target{Keep: e.plan.Config.Keep, Catalog: env.Catalog, TempDir: e.scratch.Dir, Warn: func(message string) {
-		env.Warn(&diag.Diagnostic{Warning: true, Message: name + ": " + message})
-	}}
-	// The layers of the pipelines that do not run must outlast a file that is replaced.
-	if f := e.plan.Output.Format; len(e.plan.Pipelines) < len(e.plan.Config.Jobs) && !target.Keep && f.Layered && !f.Service {
-		target.Keep, target.Replace = true, true
+	name := e.plan.Output.Path
+	target, err := e.Target()
+	if err != nil {
+		return err
 	}
-	if metadata := e.plan.Config.Metadata; metadata != nil {
-		if target.Metadata, err = json.Marshal(metadata); err != nil {
-			return err
-		}
-	}
-	scratch.Sweep(env.TempDir)
+	scratch.Sweep(e.plan.Env.TempDir)
 	out, err := e.plan.Output.Start(target)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", name, err)
@@ -149,6 +141,22 @@ func (e *Execution) Discard() {
 	if out := e.output.Load(); out != nil {
 		out.Discard()
 	}
+}
+
+// Target is what the output's files are started with.
+func (e *Execution) Target() (target format.Target, err error) {
+	env := e.plan.Env
+	target = format.Target{Keep: e.plan.Config.Keep, Catalog: env.Catalog, TempDir: e.scratch.Dir, Warn: func(message string) {
+		env.Warn(&diag.Diagnostic{Warning: true, Message: e.plan.Output.Path + ": " + message})
+	}}
+	// The layers of the pipelines that do not run must outlast a file that is replaced.
+	if f := e.plan.Output.Format; len(e.plan.Pipelines) < len(e.plan.Config.Jobs) && !target.Keep && f.Layered && !f.Service {
+		target.Keep, target.Replace = true, true
+	}
+	if metadata := e.plan.Config.Metadata; metadata != nil {
+		target.Metadata, err = json.Marshal(metadata)
+	}
+	return target, err
 }
 
 // Run runs every pipeline, in order.

@@ -27,6 +27,8 @@ type Source struct {
 	Assumed bool
 	// Transformer leads to the working CRS; nil if none is needed.
 	Transformer *crs.Transformer
+	// Service is set if two scans may give the rows in different orders.
+	Service bool
 
 	keys *config.Source
 	name string
@@ -39,6 +41,7 @@ type Source struct {
 	shapeFrom []int // of read: the geometry's one column, or its x and y
 	toXY      []cast.Func
 	box       *geom.Box
+	share     share
 }
 
 // Plan checks a source's keys against its data. Name is what the user calls the data.

@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"sync/atomic"
 
 	"github.com/gander-geo/gander/engine/internal/stream"
 	"github.com/gander-geo/gander/geom/work"
@@ -14,23 +15,31 @@ import (
 // Stream scans the source afresh. The caller fills in the stage's Explain and
 // Counts; explain also gets the reader's own errors.
 func (s *Source) Stream(stage stream.Stage, warn func(message string)) stream.Stream {
-	l := &loading{Source: s, shapes: shapeLoading{Source: s}}
+	l := &loading{Source: s, rows: s.share.before, shapes: shapeLoading{Source: s}}
 	stage.Process = l.process
 	stage.End = func(*work.Worker) error { return l.shapes.end(warn) }
-	return stream.Scan(func(w *work.Worker, limits table.Limits) (format.Scanner, error) {
+	rows := stream.Scan(func(w *work.Worker, limits table.Limits) (format.Scanner, error) {
 		explain := func(err error) error {
 			if err == nil {
 				return nil
 			}
 			return stage.Explained(fmt.Errorf("%s: %w", s.name, err), nil)
 		}
-		scanner, err := s.data.Scan(w, format.Selection{Columns: s.selection(), Box: s.box, Limits: limits})
+		scanner, err := s.data.Scan(w, format.Selection{Columns: s.selection(), Box: s.box, Limits: limits, Pieces: s.share.pieces})
 		return explainedScanner{scanner, explain}, explain(err)
 	}).Through(&stage)
+	if s.share.rows != nil {
+		return rows.While(func() bool { return !l.pastShare.Load() })
+	}
+	return rows
 }
 
 func (s *Source) needsShapes() bool {
 	return s.shapeFrom != nil && (s.box != nil || s.Used[len(s.columns)])
+}
+
+func (s *Source) needsNumbers() bool {
+	return s.numbered && (len(s.columns) == 0 || s.columns[0] != 0 || s.Used[0] || s.casts[0] != nil)
 }
 
 // selection says which of the reader's columns are needed.
@@ -67,8 +76,9 @@ func (s explainedScanner) Next() (format.Chunk, error) {
 // loading is one scan under way.
 type loading struct {
 	*Source
-	rows   int // read so far
-	shapes shapeLoading
+	rows      int // read so far
+	shapes    shapeLoading
+	pastShare atomic.Bool
 }
 
 func (l *loading) process(t *stream.Task, read *table.Batch) error {
@@ -80,6 +90,11 @@ func (l *loading) process(t *stream.Task, read *table.Batch) error {
 	})
 	if err != nil {
 		return err
+	}
+	if l.share.rows != nil {
+		if *read = *l.ownRows(read); read.Len == 0 {
+			return nil
+		}
 	}
 	if l.numbered {
 		read = read.WithColumns(l.rowNumbers(read)).Append(read.Columns...)
@@ -102,7 +117,7 @@ func (l *loading) process(t *stream.Task, read *table.Batch) error {
 }
 
 func (l *loading) rowNumbers(b *table.Batch) *table.Column {
-	if len(l.columns) > 0 && l.columns[0] == 0 && !l.Used[0] && l.casts[0] == nil {
+	if !l.needsNumbers() {
 		return nil
 	}
 	numbers := make([]int64, b.Len)

@@ -29,6 +29,7 @@ func (item *Item) planCast(p step.Planner, from table.Type) (table.Type, step.Op
 			last := len(b.Columns) - 1
 			out, lost := convert(b.Columns[last])
 			if some := lossesOf(b.Columns[last], lost); some.count > 0 {
+				t.AllowApart() // only the warning depends on other batches
 				if err := t.Later(func() error { all.merge(some); return nil }); err != nil {
 					return err
 				}

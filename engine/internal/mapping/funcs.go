@@ -76,7 +76,7 @@ func fromClock(value func(now time.Time) *table.Column) planFunc {
 }
 
 func numbering(r step.Run, in step.Stream) (step.Stream, error) {
-	var count int64
+	count := int64(r.Preceding())
 	return appending(func(t *step.Task, b *step.Batch) (*table.Column, error) {
 		numbers := make([]int64, b.Len)
 		err := t.InOrder(func() error {

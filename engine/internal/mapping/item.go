@@ -91,7 +91,7 @@ func (item *Item) planValue(p step.Planner, in step.Schema) (table.Type, step.Op
 func (item *Item) planExpr(p step.Planner, in step.Schema) (table.Type, step.Operator) {
 	expr := p.Windowed(in, &item.Expr, item.Expr)
 	if expr.HasWindow() {
-		return expr.Type(), step.Divisible(step.Division{Keys: expr.Partition}, step.Global(in, func(r step.Run, all *step.Batch) (*step.Batch, error) {
+		return expr.Type(), step.Divisible(step.Division{Keys: expr.Partition, Keyless: !expr.IsPartitioned()}, step.Global(in, func(r step.Run, all *step.Batch) (*step.Batch, error) {
 			if all.Len == 0 {
 				return all.Append(table.NewColumn(expr.Type(), 0)), nil
 			}

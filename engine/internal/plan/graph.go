@@ -36,6 +36,10 @@ type Node struct {
 	Sides    []*Node
 	Operator step.Operator
 	Rejects  *Layer
+	// Earlier is the layer of an earlier pipeline that a source reads, if it does.
+	Earlier *Layer
+	// Original, in a part of a run, is the node that this one does the work of.
+	Original *Node
 
 	// Held rows are kept for the several nodes that read them. Others stream
 	// by, and a source is scanned again for each.
@@ -67,6 +71,8 @@ type Layer struct {
 	// Reread is set if a later pipeline reads the rows. The run then keeps them in Copy.
 	Reread bool
 	Copy   *store.Store
+	// Original, in a part of a run, is the layer that this one has rows of.
+	Original *Layer
 }
 
 // Repeatable reports whether the rows can be read again without running a step twice.

@@ -109,6 +109,10 @@ func (s *scope) openSource(src *source) *Node {
 		loader.Schema.Fields[i].Origin = len(s.used)
 		s.used = append(s.used, false)
 	}
+	if earlier, ok := src.data.(layerCopy); ok {
+		node.Earlier = earlier.layer
+	}
+	loader.Service = src.format.Service
 	node.Source, node.Schema, node.Rows = loader, loader.Schema, loader.Rows()
 	return node
 }

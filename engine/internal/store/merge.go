@@ -19,6 +19,13 @@ func Merge(stores []*Store, keys func(*table.Batch) []table.SortKey) format.Scan
 	return m
 }
 
+// MergeByRank is Merge for stores that are in the order of their rows' ranks.
+func MergeByRank(stores []*Store) format.Scanner {
+	return Merge(stores, func(b *table.Batch) []table.SortKey {
+		return []table.SortKey{{Column: table.FromValues(table.Int64.Type(), b.Origin.Ranks, nil)}}
+	})
+}
+
 type merger struct {
 	heads []*head
 	keys  func(*table.Batch) []table.SortKey

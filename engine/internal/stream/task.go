@@ -17,6 +17,7 @@ type Task struct {
 	chunk   int
 	in      *table.Batch
 	weighed bool // whether a queued call already counts as keeping in alive
+	apart   bool
 	out     port
 	rejects port
 	away    time.Duration // of Process's time, the part spent in other stages or waiting
@@ -102,7 +103,22 @@ func (t *Task) InOrder(do func() error) error { return t.queue(do, true) }
 // on another goroutine, and so must not use the task or its worker.
 func (t *Task) Later(do func() error) error { return t.queue(do, false) }
 
+// Apart is a process that sees only some of the rows, and so may not rely on
+// InOrder or Later.
+func Apart(process Process) Process {
+	return func(t *Task, b *table.Batch) error {
+		t.apart = true
+		return process(t, b)
+	}
+}
+
+// AllowApart says that what this batch leaves to InOrder or Later changes no row.
+func (t *Task) AllowApart() { t.apart = false }
+
 func (t *Task) queue(do func() error, wait bool) error {
+	if t.apart {
+		return errors.New("it depends on earlier rows without saying so, and cannot be run in parts")
+	}
 	defer t.stopClock()()
 	stage, b, size := t.node.Stage, t.in, 0
 	if !wait && !t.weighed {

@@ -107,6 +107,18 @@ func (b *Bucket) Put(ctx context.Context, key, file string) error {
 	return explain(err)
 }
 
+// PutText is Put for a short text.
+func (b *Bucket) PutText(ctx context.Context, key, text string) error {
+	_, err := b.client.PutObject(ctx, b.name, key, strings.NewReader(text), int64(len(text)), minio.PutObjectOptions{ContentType: "text/plain"})
+	return explain(err)
+}
+
+// Copy copies an object of any size within the bucket.
+func (b *Bucket) Copy(ctx context.Context, from, to string) error {
+	_, err := b.client.ComposeObject(ctx, minio.CopyDestOptions{Bucket: b.name, Object: to}, minio.CopySrcOptions{Bucket: b.name, Object: from})
+	return explain(err)
+}
+
 // Remove deletes an object.
 func (b *Bucket) Remove(ctx context.Context, key string) error {
 	return explain(b.client.RemoveObject(ctx, b.name, key, minio.RemoveObjectOptions{}))
