@@ -27,13 +27,13 @@ type (
 	Message = cluster.Message
 )
 
-// Job is one run of a pipeline on a cluster. It has all that a task needs, so
+// ClusterJob is one run of a pipeline on a cluster. It has all that a task needs, so
 // that the run has one file, one clock and one set of parameters, and it goes
 // to the tasks as JSON. It may hold secrets.
 //
 // A scheduler calls [Engine.RunTask] for each task of each stage, as often as
-// it likes, carries the messages, and ends with [Job.Publish] or [Job.Discard].
-type Job struct {
+// it likes, carries the messages, and ends with [ClusterJob.Publish] or [ClusterJob.Discard].
+type ClusterJob struct {
 	Stages []*Stage `json:"stages"`
 	Output string   `json:"output"`
 
@@ -54,9 +54,9 @@ type Job struct {
 	Fingerprint string `json:"fingerprint"`
 }
 
-// PlanJob cuts the pipeline into stages of up to so many tasks. A source of at
+// PlanCluster cuts the pipeline into stages of up to so many tasks. A source of at
 // most smallRows that a step joins to is read by every task.
-func (p *Pipeline) PlanJob(ctx context.Context, o Options, parts, smallRows int) (*Job, error) {
+func (p *Pipeline) PlanCluster(ctx context.Context, o Options, parts, smallRows int) (*ClusterJob, error) {
 	if parts < 1 || parts > output.MostParts {
 		return nil, fmt.Errorf("the number of parts must be from 1 to %d", output.MostParts)
 	}
@@ -64,11 +64,11 @@ func (p *Pipeline) PlanJob(ctx context.Context, o Options, parts, smallRows int)
 	if err != nil {
 		return nil, err
 	}
-	j := &Job{
+	j := &ClusterJob{
 		ID: strings.ToLower(rand.Text()[:12]), Filename: p.config.Places.Of(nil).File, Text: p.text, Dir: dir, Params: o.Params,
 		Environment: map[string]string{}, Only: o.Only, Strict: o.Strict, Parts: parts, SmallRows: smallRows,
 	}
-	r := p.newRun(o, plan.Writing)
+	r := p.newPartRun(o)
 	var mu sync.Mutex
 	lookUp := r.env.LookupEnv
 	j.Started, r.env.LookupEnv = r.env.Started, func(name string) (string, bool) {
@@ -98,7 +98,7 @@ func (p *Pipeline) PlanJob(ctx context.Context, o Options, parts, smallRows int)
 	return j, nil
 }
 
-func (j *Job) cut(w *work.Worker, p *plan.Plan, task int) (*cluster.Job, error) {
+func (j *ClusterJob) cut(w *work.Worker, p *plan.Plan, task int) (*cluster.Job, error) {
 	return cluster.New(w, p, cluster.Settings{Parts: j.Parts, SmallRows: j.SmallRows, Task: task})
 }
 
@@ -120,7 +120,7 @@ func fingerprint(p *plan.Plan, cut *cluster.Job) string {
 // RunTask runs one task of a stage, both counted from 0. It reads all of
 // received before it posts anything. Of the options, it heeds those that never
 // change the result.
-func (e *Engine) RunTask(ctx context.Context, j *Job, o Options, stage, task int, received iter.Seq2[Message, error], post func(Message) error) error {
+func (e *Engine) RunTask(ctx context.Context, j *ClusterJob, o Options, stage, task int, received iter.Seq2[Message, error], post func(Message) error) error {
 	p, err := e.Parse(j.Filename, j.Text)
 	if err != nil {
 		return err
@@ -130,7 +130,7 @@ func (e *Engine) RunTask(ctx context.Context, j *Job, o Options, stage, task int
 		value, ok := j.Environment[name]
 		return value, ok
 	}
-	r := p.newRun(o, plan.Writing)
+	r := p.newPartRun(o)
 	r.env.Started = j.Started.Local()
 	_, err = r.do(ctx, func(w *work.Worker, e *exec.Execution) (err error) {
 		cut, err := j.cut(w, e.Plan(), task)
@@ -156,9 +156,9 @@ func (e *Engine) RunTask(ctx context.Context, j *Job, o Options, stage, task int
 }
 
 // Publish puts the parts in the place of the previous output, once every task has succeeded.
-func (j *Job) Publish(ctx context.Context) error { return j.draft().Publish(ctx) }
+func (j *ClusterJob) Publish(ctx context.Context) error { return j.draft().Publish(ctx) }
 
 // Discard removes what the tasks have written, and leaves the previous output as it was.
-func (j *Job) Discard(ctx context.Context) error { return j.draft().Discard(ctx) }
+func (j *ClusterJob) Discard(ctx context.Context) error { return j.draft().Discard(ctx) }
 
-func (j *Job) draft() output.Draft { return output.Draft{ID: j.ID, Parts: j.Folders} }
+func (j *ClusterJob) draft() output.Draft { return output.Draft{ID: j.ID, Parts: j.Folders} }

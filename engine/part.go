@@ -18,7 +18,7 @@ import (
 // file of the output becomes a folder, in which it writes one file. The parts in
 // turn have the rows of [Pipeline.Run]. A step that needs all rows is an error.
 func (p *Pipeline) RunPart(ctx context.Context, o Options, part, parts int) (*Report, error) {
-	r := p.newRun(o, plan.Writing)
+	r := p.newPartRun(o)
 	return r.do(ctx, func(w *work.Worker, e *exec.Execution) (err error) {
 		if part < 1 || part > parts || parts > output.MostParts {
 			return fmt.Errorf("there is no part %d of %d: parts count from 1, to at most %d", part, parts, output.MostParts)
@@ -41,4 +41,10 @@ func (p *Pipeline) RunPart(ctx context.Context, o Options, part, parts int) (*Re
 		}
 		return out.Commit(w, r.approve)
 	})
+}
+
+func (p *Pipeline) newPartRun(o Options) *run {
+	r := p.newRun(o, plan.Writing)
+	r.env.InParts = true
+	return r
 }

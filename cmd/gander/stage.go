@@ -25,8 +25,8 @@ func newStageCommand() *cobra.Command {
 		},
 	}
 	cmd.AddCommand(newStagePlanCommand(), newStageTaskCommand(),
-		newStageEndCommand("publish", "Put a job's parts in the place of the previous output", (*engine.Job).Publish),
-		newStageEndCommand("discard", "Remove what a job's tasks have written", (*engine.Job).Discard))
+		newStageEndCommand("publish", "Put a job's parts in the place of the previous output", (*engine.ClusterJob).Publish),
+		newStageEndCommand("discard", "Remove what a job's tasks have written", (*engine.ClusterJob).Discard))
 	return cmd
 }
 
@@ -41,7 +41,7 @@ func newStagePlanCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		job, err := pipeline.PlanJob(cmd.Context(), *options, parts, smallRows)
+		job, err := pipeline.PlanCluster(cmd.Context(), *options, parts, smallRows)
 		if err != nil {
 			return err
 		}
@@ -71,7 +71,7 @@ func newStageTaskCommand() *cobra.Command {
 	return cmd
 }
 
-func newStageEndCommand(name, short string, end func(*engine.Job, context.Context) error) *cobra.Command {
+func newStageEndCommand(name, short string, end func(*engine.ClusterJob, context.Context) error) *cobra.Command {
 	return &cobra.Command{Use: name, Short: short, Args: cobra.NoArgs, RunE: action(func(cmd *cobra.Command, _ []string) error {
 		job, _, err := readJob(cmd)
 		if err != nil {
@@ -81,8 +81,8 @@ func newStageEndCommand(name, short string, end func(*engine.Job, context.Contex
 	})}
 }
 
-func readJob(cmd *cobra.Command) (job *engine.Job, rest *bufio.Reader, err error) {
-	job, rest = &engine.Job{}, bufio.NewReader(cmd.InOrStdin())
+func readJob(cmd *cobra.Command) (job *engine.ClusterJob, rest *bufio.Reader, err error) {
+	job, rest = &engine.ClusterJob{}, bufio.NewReader(cmd.InOrStdin())
 	line, err := rest.ReadBytes('\n')
 	if err == nil {
 		err = json.Unmarshal(line, job)

@@ -2,6 +2,7 @@ package output
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"maps"
@@ -60,11 +61,12 @@ func (d Draft) Check(ctx context.Context) error {
 	})
 }
 
-// StartPart begins the files of one task. A second attempt replaces them.
+// StartPart begins the files of one attempt at a task. Any that is complete will do.
 func (d Draft) StartPart(l *Layout, target format.Target, index int) *Part {
+	attempt := "-" + strings.ToLower(rand.Text()[:6])
 	return l.newPart(target, func(layer string) string {
 		home := l.place(layer)
-		return d.folderOf(home) + "/" + partName(index, d.Parts[home]) + d.ending()
+		return d.folderOf(home) + "/" + partName(index, d.Parts[home]) + attempt + d.ending()
 	})
 }
 
@@ -73,14 +75,16 @@ func (d Draft) Publish(ctx context.Context) error {
 	names := map[string][]string{}
 	err := d.each(func(f folders, home string) error {
 		present, err := f.list(ctx, d.folderOf(home))
+		present = slices.DeleteFunc(present, func(name string) bool { return !strings.HasSuffix(name, d.ending()) })
 		slices.Sort(present)
 		for index := 0; index < d.Parts[home] && err == nil; index++ {
-			name := partName(index, d.Parts[home]) + d.ending()
-			if _, found := slices.BinarySearch(present, name); !found {
+			name := partName(index, d.Parts[home])
+			at, _ := slices.BinarySearch(present, name)
+			if at == len(present) || !strings.HasPrefix(present[at], name) {
 				return diag.Errorf("part %d of %d is missing", index+1, d.Parts[home]).
 					Hintf("write to s3://, or to a folder that the driver and all executors share")
 			}
-			names[home] = append(names[home], name)
+			names[home] = append(names[home], present[at])
 		}
 		return err
 	})

@@ -85,7 +85,7 @@ func (l *Layout) place(layer string) string {
 func (p *Part) Layer(w *work.Worker, layer format.Layer) (format.LayerWriter, error) {
 	file := p.pathOf(layer.Name)
 	if p.outputs[file] == nil {
-		out, err := (&Layout{Format: p.layout.Format, Path: file, dir: p.layout.dir}).Start(p.target)
+		out, err := (&Layout{Format: p.layout.Format, Path: file, dir: p.layout.dir, layers: []string{layer.Name}}).Start(p.target)
 		if err != nil {
 			return nil, fmt.Errorf("cannot write %s: %w", path.Base(file), err)
 		}

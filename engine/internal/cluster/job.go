@@ -153,7 +153,12 @@ func helper(of *plan.Node, operator step.Operator) *plan.Node {
 
 // start adds rows that come from outside the stage.
 func (s *Stage) start(of *plan.Node, rows func() step.Stream) flow {
-	node := helper(of, func(step.Run, step.Stream) (step.Stream, error) { return rows(), nil })
+	node := helper(of, func(r step.Run, _ step.Stream) (step.Stream, error) {
+		return r.Map(rows(), func(t *step.Task, b *step.Batch) error {
+			r.CountAdded(b.Len)
+			return t.Emit(b)
+		}), nil
+	})
 	node.Input = s.add(&plan.Node{}).node
 	return s.add(node)
 }

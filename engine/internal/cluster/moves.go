@@ -107,6 +107,10 @@ func (p *probe) Worker() *step.Worker                                { return p.
 func (*probe) Started() time.Time                                    { return time.Time{} }
 func (*probe) Warnf(string, ...any)                                  {}
 func (*probe) Drop(int)                                              {}
+func (*probe) CountAdded(int)                                        {}
+func (*probe) CountMerged(int)                                       {}
+func (*probe) Spare() int                                            { return 0 }
+func (*probe) Spool(step.Schema) step.Spool                          { return noSpool{} }
 func (*probe) Reserve(int) error                                     { return nil }
 func (*probe) Undivided() error                                      { return errWhole }
 func (*probe) TempDir() (string, error)                              { return "", errWhole }
@@ -117,6 +121,11 @@ func (*probe) Collect(step.Stream, step.Schema) (*step.Batch, error) { return ni
 func (*probe) Shared(step.Input, string, func(*step.Batch) (any, error)) (any, error) {
 	return nil, errWhole
 }
+
+type noSpool struct{}
+
+func (noSpool) Add(*step.Batch) error     { return errWhole }
+func (noSpool) Done() (step.Input, error) { return nil, errWhole }
 
 // moveRun is the [step.Run] of one move. It passes over the operator's other
 // calls, and gives it the task's own rows of any source that was shared out.
@@ -165,8 +174,8 @@ func (r *moveRun) Divide(in step.Stream, d step.Division, operator step.Operator
 }
 
 func (r *moveRun) side(source step.Input) step.Input {
-	if own := r.sides[source.(plan.Side).Node]; own != nil {
-		return plan.Side{Node: own}
+	if side, ok := source.(plan.Side); ok && r.sides[side.Node] != nil {
+		return plan.Side{Node: r.sides[side.Node]}
 	}
 	return source
 }

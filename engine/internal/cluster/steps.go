@@ -274,7 +274,12 @@ func (p *placed) receive(s *Stage, of *plan.Node, c channel) flow {
 func (p *placed) note(rows flow, see step.Process, result func() *table.Batch) channel {
 	c := p.newChannel(rows.Stage)
 	rows.leave(outlet{nodes: []*plan.Node{helper(p.node, func(r step.Run, in step.Stream) (step.Stream, error) {
-		return r.Map(in, see, func() error { return p.tell(c, Everyone, result()) }), nil
+		return r.Map(in, func(t *step.Task, b *step.Batch) error {
+			if err := see(t, b); err != nil {
+				return err
+			}
+			return t.Emit(b)
+		}, func() error { return p.tell(c, Everyone, result()) }), nil
 	})}})
 	return c
 }

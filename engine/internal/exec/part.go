@@ -24,8 +24,10 @@ func (e *Execution) NewStore() *store.Store { return e.depot.New() }
 // those of the originals. A node with no source and no input gets no rows.
 // If ranked is set, the rows come with ranks, and keep them.
 func (e *Execution) RunPart(w *work.Worker, graph *plan.Pipeline, out Output, ranked bool) error {
-	part := *e
-	part.counts, part.written = maps.Clone(e.counts), maps.Clone(e.written)
+	part := &Execution{
+		plan: e.plan, settings: e.settings, budget: e.budget, depot: e.depot, scratch: e.scratch,
+		counts: maps.Clone(e.counts), written: maps.Clone(e.written),
+	}
 	run := part.newPipelineRun(w, graph)
 	if ranked {
 		run.depth = 1

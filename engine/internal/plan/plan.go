@@ -48,6 +48,8 @@ type Env struct {
 	Functions *expr.Functions
 	Catalog   *crs.Catalog
 	Cache     *cache.Cache
+	// InParts is set if each file of the output is to be a folder of parts.
+	InParts bool
 	// Dir is where relative paths start; empty for the current folder.
 	Dir string
 	// Set replaces the defaults of parameters.
@@ -191,7 +193,7 @@ func (b *builder) planOutput() {
 			layers, err = append(layers, string(*name)), b.allow(b.Output.PathOf(string(*name)))
 		}
 	}
-	if err == nil && b.Env.Purpose == Writing && b.Output != nil {
+	if err == nil && b.Env.Purpose == Writing && !b.Env.InParts && b.Output != nil {
 		err = b.Output.Prepare(layers)
 	}
 	switch {
