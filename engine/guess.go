@@ -97,13 +97,14 @@ func partnerOf(schema table.Schema, name, x, y string) int {
 	return -1
 }
 
-// rangeOf bounds a column's numbers. Least exceeds most unless most values are numbers.
+// rangeOf bounds a column's numbers, with either decimal mark. The range is
+// empty unless over half of the values are numbers.
 func rangeOf(t *Table, column int) (least, most float64) {
 	least, most = math.Inf(1), math.Inf(-1)
 	balance := 0
 	for row := range t.Len() {
 		text, _ := t.Text(row, column)
-		if value, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && !math.IsNaN(value) {
+		if value, err := strconv.ParseFloat(strings.Replace(strings.TrimSpace(text), ",", ".", 1), 64); err == nil && !math.IsNaN(value) {
 			least, most = min(least, value), max(most, value)
 			balance++
 		} else if text != "" {
