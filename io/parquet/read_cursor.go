@@ -8,8 +8,7 @@ import (
 
 const (
 	// windowSize is how much is read to find a header. Small pages come with it.
-	windowSize    = 16 << 10
-	largestHeader = 16 << 20
+	windowSize = 16 << 10
 	// mostEntries bounds the memory of a page, whose runs may take no room in the file.
 	mostEntries = 64 << 20
 	// trustedSize is the most that is allocated on a page header's word alone.
@@ -122,7 +121,8 @@ func (c *cursor) readHeader(header *pq.PageHeader) error {
 				return nil
 			}
 		}
-		if int64(len(c.window)) >= min(c.end-c.offset, largestHeader) {
+		// A header may quote the page's least and greatest values in full.
+		if int64(len(c.window)) >= min(c.end-c.offset, max(trustedSize, c.meta.TotalCompressedSize)) {
 			return damaged("a page's header cannot be read")
 		}
 		// Pages keep slices of the old window.

@@ -10,8 +10,12 @@ import (
 	"github.com/gander-geo/gander/io/format"
 )
 
-// mostAhead bounds the bytes of the chunks that are planned before their turn.
-const mostAhead = 128 << 20
+const (
+	// mostAhead bounds the bytes of the chunks that are planned before their turn.
+	mostAhead = 128 << 20
+	// A wide table gets larger batches, or the cost for each column would outweigh that of its few rows.
+	columnsPerBatch, mostWidening = 32, 3
+)
 
 // scanner plans chunks from page headers, and leaves the pages to the workers.
 type scanner struct {
@@ -143,6 +147,7 @@ func (s *scanner) size() (*chunk, error) {
 		}
 	}
 	limits := s.selection.Limits
+	limits.Bytes *= min(mostWidening, 1+len(s.cursors)/columnsPerBatch)
 	most, span, c := max(1, min(limits.Rows, limits.Bytes/rowSize)), s.left, &chunk{}
 	if largest != nil && largest.leaf.rep == 0 {
 		if rest := largest.page.entries - largest.at; rest >= most/4 && rest > 0 {

@@ -228,3 +228,11 @@ func TestDeltasWiderThanTheirType(t *testing.T) {
 		t.Errorf("got %v, %v", c.Data, err)
 	}
 }
+
+func TestReadAPageWhoseHeaderQuotesAHugeValue(t *testing.T) {
+	value := strings.Repeat("x", trustedSize/2+1)
+	path := arrowFile(t, arrow.BinaryTypes.String, `["`+value+`"]`, arrowpq.WithMaxStatsSize(4*trustedSize), arrowpq.WithDictionaryDefault(false))
+	if got := must(reading{}.read(t, path)).whole().Columns[0].Text(0); got != value {
+		t.Errorf("got %d bytes, want %d", len(got), len(value))
+	}
+}
