@@ -1,20 +1,19 @@
 // Package simplify removes vertices from one geometry at a time, by the
 // Douglas-Peucker method, without letting its lines and rings cross or collapse.
 //
-// [Simplifier.Append] gives what GEOS gives. A lone line or ring of modest size
-// has only itself to avoid, and is done in Go.
+// [Simplifier.Append] gives what GEOS gives. Lines and polygons are done in Go;
+// collections and malformed shapes go to GEOS.
 package simplify
 
 import (
 	"math"
+	"slices"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geos"
 )
 
 const (
-	// maxVertices bounds the work of comparing each shortcut with all the path.
-	maxVertices = 2048
 	// maxCoordinate keeps squares of distances finite.
 	maxCoordinate = 1e100
 	// ringVertices is the fewest that a closed path may be left with.
@@ -26,11 +25,11 @@ const (
 type Simplifier struct {
 	flat      []byte
 	shape     geom.Shape
-	path      []geom.Point
+	obstacles obstacles
+	strand    *strand // the one being simplified
 	tolerance float64
-	// kept are the positions in path of the result so far, and done their points.
+	// kept are the positions in it of the result so far.
 	kept []int
-	done []geom.Point
 }
 
 // Append appends g without the vertices that lie within tolerance of what is
@@ -44,91 +43,98 @@ func (s *Simplifier) Append(c *geos.Context, dst []byte, g geom.WKB, tolerance f
 	if s.shape.Is(geom.TypePoint) {
 		return append(dst, g...), nil
 	}
-	if len(parts) != 1 || g.Type() == geom.TypeCollection || !isPlain(&parts[0]) {
+	if len(parts) == 0 || g.Type() == geom.TypeCollection || slices.ContainsFunc(parts, isMalformed) {
 		return c.Apply(dst, g, func(g geos.Geom) geos.Geom { return g.SimplifyPreserveTopology(tolerance) })
 	}
-	part, path := &parts[0], parts[0].Paths[0]
-	s.path, s.tolerance = path.XY, tolerance
-	s.kept, s.done = append(s.kept[:0], 0), append(s.done[:0], s.path[0])
-	s.reduce(0, len(s.path)-1, 1)
-	if part.Type == geom.TypePolygon {
-		s.cutStart()
-		dst = geom.AppendCount(geom.AppendHeader(dst, part.Type, s.shape.Layout, 1), len(s.kept))
-	} else {
-		dst = geom.AppendHeader(dst, part.Type, s.shape.Layout, len(s.kept))
+	s.tolerance = tolerance
+	s.obstacles.load(parts)
+	if len(parts) > 1 {
+		dst = geom.AppendHeader(dst, g.Type(), s.shape.Layout, len(parts))
 	}
-	for _, i := range s.kept {
-		dst = geom.AppendOrdinates(dst, path.Vertices(i, i+1)...)
+	strands := s.obstacles.strands
+	for i := range parts {
+		dst, strands = s.appendPart(dst, &parts[i], strands), strands[len(parts[i].Paths):]
 	}
 	return dst, nil
 }
 
-// isPlain reports whether a part is one short, well-formed line or ring.
-func isPlain(part *geom.Part) bool {
-	if len(part.Paths) != 1 {
-		return false
+func (s *Simplifier) appendPart(dst []byte, part *geom.Part, strands []strand) []byte {
+	if part.Type == geom.TypePolygon {
+		dst = geom.AppendHeader(dst, part.Type, s.shape.Layout, len(part.Paths))
 	}
-	path := part.Paths[0].XY
-	if closed := path[0] == path[len(path)-1]; len(path) > maxVertices || closed && len(path) < ringVertices || !closed && part.Type == geom.TypePolygon {
-		return false
+	for i, path := range part.Paths {
+		s.strand, s.kept = &strands[i], append(s.kept[:0], 0)
+		s.reduce(0, len(path.XY)-1, 1)
+		if part.Type == geom.TypePolygon {
+			s.cutStart()
+			dst = geom.AppendCount(dst, len(s.kept))
+		} else {
+			dst = geom.AppendHeader(dst, part.Type, s.shape.Layout, len(s.kept))
+		}
+		for _, i := range s.kept {
+			dst = geom.AppendOrdinates(dst, path.Vertices(i, i+1)...)
+		}
+		s.strand.marker = path.XY[s.kept[0]]
 	}
-	for _, p := range path {
-		if !(math.Abs(p.X)+math.Abs(p.Y) < maxCoordinate) {
-			return false
+	return dst
+}
+
+func isMalformed(part geom.Part) bool {
+	for _, p := range part.Paths {
+		path := p.XY
+		if closed := path[0] == path[len(path)-1]; closed && len(path) < ringVertices || !closed && part.Type == geom.TypePolygon {
+			return true
+		}
+		if slices.ContainsFunc(path, func(p geom.Point) bool { return !(math.Abs(p.X)+math.Abs(p.Y) < maxCoordinate) }) {
+			return true
 		}
 	}
-	return true
+	return len(part.Paths) == 0
 }
 
 // reduce extends the result, which ends at from, up to to. Depth counts the
 // splits above, each of which adds a vertex.
 func (s *Simplifier) reduce(from, to, depth int) {
-	if to > from+1 {
-		shortcut := geom.Segment{A: s.path[from], B: s.path[to]}
+	if path := s.strand.points; to > from+1 {
+		shortcut := geom.Segment{A: path[from], B: path[to]}
 		farthest, most := from, -1.0
 		for i := from + 1; i < to; i++ {
-			if d := distance(shortcut, s.path[i]); d > most {
+			if d := distance(shortcut, path[i]); d > most {
 				farthest, most = i, d
 			}
 		}
-		mayCollapse := max(len(s.kept), depth+1) < ringVertices && s.path[0] == s.path[len(s.path)-1]
-		if mayCollapse || most > s.tolerance || collides(shortcut, s.done) || collides(shortcut, s.path[to:]) {
+		mayCollapse := max(len(s.kept), depth+1) < ringVertices && path[0] == path[len(path)-1]
+		if mayCollapse || most > s.tolerance || s.obstacles.block(s.strand, shortcut, from, to, path[from:to+1]) {
 			s.reduce(from, farthest, depth+1)
 			s.reduce(farthest, to, depth+1)
 			return
 		}
+		s.strand.cutShort(from, to)
 	}
-	s.kept, s.done = append(s.kept, to), append(s.done, s.path[to])
+	s.kept = append(s.kept, to)
 }
 
 // cutStart removes the vertex where a ring starts and ends, if that may go too.
 func (s *Simplifier) cutStart() {
-	last := len(s.done) - 1
-	if len(s.done) <= ringVertices {
+	if len(s.kept) <= ringVertices {
 		return
 	}
-	shortcut := geom.Segment{A: s.done[last-1], B: s.done[1]}
-	if distance(shortcut, s.done[0]) <= s.tolerance && (geom.Orient(shortcut.A, shortcut.B, s.done[0]) == 0 || !collides(shortcut, s.done)) {
-		s.kept[0], s.kept = s.kept[last-1], s.kept[:last]
+	ring, last := s.strand, len(s.kept)-1
+	before, after := s.kept[last-1], s.kept[1]
+	corner := [...]geom.Point{ring.points[before], ring.points[0], ring.points[after]}
+	shortcut := geom.Segment{A: corner[0], B: corner[2]}
+	if distance(shortcut, corner[1]) > s.tolerance ||
+		geom.Orient(shortcut.A, shortcut.B, corner[1]) != 0 && s.obstacles.block(ring, shortcut, 0, 0, corner[:]) {
+		return
 	}
-}
-
-// collides reports whether a shortcut meets a path other than end to end.
-func collides(shortcut geom.Segment, path []geom.Point) bool {
-	box := shortcut.Box()
-	for i := 1; i < len(path); i++ {
-		a, b := path[i-1], path[i]
-		if a.X < box.MinX && b.X < box.MinX || a.X > box.MaxX && b.X > box.MaxX || a.Y < box.MinY && b.Y < box.MinY || a.Y > box.MaxY && b.Y > box.MaxY {
-			continue
-		}
-		other := geom.Segment{A: a, B: b}
-		meeting := shortcut.Meet(other)
-		endToEnd := meeting == geom.Touch && (a == shortcut.A || a == shortcut.B || b == shortcut.A || b == shortcut.B)
-		if meeting != geom.Apart && (!endToEnd || other == shortcut) {
-			return true
+	// In GEOS, a segment of the input that this replaces stays in the way of other strands.
+	for _, from := range [...]int{before, 0} {
+		if int(ring.ends[from]) > from+1 {
+			ring.ends[from] = gone
 		}
 	}
-	return false
+	ring.closing, ring.isClosed = shortcut, true
+	s.kept[0], s.kept = before, s.kept[:last]
 }
 
 // distance is that from s to p, rounded as in GEOS so that ties fall the same way.

@@ -13,7 +13,7 @@ import (
 // scribbles are an open line, a closed line and a ring that may cross and repeat themselves.
 func scribbles(g *geomtest.Generator) []geom.WKB {
 	path := []geom.Point{g.Position()}
-	for range 2 + g.Rand.IntN(20) {
+	for range 2 + g.Rand.IntN(20)*(1+g.Rand.IntN(10)/9*8) {
 		p, step := path[len(path)-1], g.Position()
 		path = append(path, geom.Point{X: p.X + step.X - g.Origin.X - float64(g.Size/2), Y: p.Y + step.Y - g.Origin.Y - float64(g.Size/2)})
 	}
@@ -27,6 +27,20 @@ func scribbles(g *geomtest.Generator) []geom.WKB {
 	}
 }
 
+// tangles are geometries of many scribbles, side by side or across each other.
+func tangles(g *geomtest.Generator) []geom.WKB {
+	count := 2 + g.Rand.IntN(4)*g.Rand.IntN(8)
+	lines, polygons := geom.AppendHeader(nil, geom.TypeMultiLineString, geom.XY, count), geom.AppendHeader(nil, geom.TypeMultiPolygon, geom.XY, count)
+	origin, spread := g.Origin, 1+g.Rand.IntN(60)
+	for range count {
+		g.Origin = geom.Point{X: origin.X + float64(g.Rand.IntN(spread)), Y: origin.Y + float64(g.Rand.IntN(spread))}
+		some := scribbles(g)
+		lines, polygons = append(lines, some[g.Rand.IntN(2)]...), append(polygons, some[2]...)
+	}
+	g.Origin = origin
+	return []geom.WKB{lines, polygons}
+}
+
 func TestAgreesWithGEOS(t *testing.T) {
 	c := geos.NewContext()
 	defer c.Close()
@@ -37,7 +51,7 @@ func TestAgreesWithGEOS(t *testing.T) {
 			g.Size = 12
 			shapes := []geom.WKB{g.Lines(), g.Polygons(), g.Of(geom.TypeCollection)}
 			g.Size = 2 + 2*g.Rand.IntN(5)
-			for _, shape := range append(shapes, scribbles(g)...) {
+			for _, shape := range append(append(shapes, scribbles(g)...), tangles(g)...) {
 				tolerance := []float64{0.5, 1, 2, 5, 100}[g.Rand.IntN(5)]
 				got, err := s.Append(c, nil, shape, tolerance)
 				want, _ := c.Apply(nil, shape, func(g geos.Geom) geos.Geom { return g.SimplifyPreserveTopology(tolerance) })
