@@ -116,6 +116,31 @@ func TestAwkwardShapesGiveGEOSsAreaAndNoHeights(t *testing.T) {
 	}
 }
 
+func TestScatteredPartsGiveGEOSsBuffer(t *testing.T) {
+	c := geos.NewContext()
+	defer c.Close()
+	var b Builder
+	for seed := range 400 {
+		scene := geomtest.NewGenerator(t, seed)
+		r, kind := scene.Rand, geom.TypePoint+geom.Type(seed%3)
+		g := geom.WKB(geom.AppendHeader(nil, kind.Multi(), geom.XY, 6))
+		for i := range 6 {
+			scene.Origin.X += float64(scene.Size + 1 + i*r.IntN(5))
+			g = append(g, geom.AppendFlat(nil, scene.Of(kind), geom.XY)...)
+		}
+		distance, style := 4*r.Float64()-1, geos.DefaultBuffer()
+		if seed%2 == 0 {
+			style.Cap, style.Join = geos.CapSquare, geos.JoinMitre
+		}
+		got, err := b.Append(c, nil, g, distance, style)
+		own, want := c.Read(got), c.Read(g).Buffer(distance, style)
+		const coarsest = 1e-4 // the grid that GEOS falls back on, for all parts if one needs it
+		if err != nil || !own.IsValid() || geom.WKB(got).Type() != geom.WKB(want.AppendWKB(nil)).Type() || own.SymDifference(want).Area() > coarsest*want.Length() {
+			t.Fatalf("%s by %v = %s, %v", geomtest.Text(t, g), distance, geomtest.Text(t, got), err)
+		}
+	}
+}
+
 func BenchmarkAppend(b *testing.B) {
 	c := geos.NewContext()
 	defer c.Close()
