@@ -70,7 +70,7 @@ func pairParts(t *step.Task, geometries *table.Column, scratch *work.Local[geom.
 			emit(shape.WKB)
 		}
 		for i := range shape.Parts {
-			if err := reshape.Subdivide(w.GEOS(), &shape.Parts[i], maxVertices, emit); err != nil {
+			if err := reshape.Subdivide(w, &shape.Parts[i], maxVertices, emit); err != nil {
 				return err
 			}
 		}

@@ -3,7 +3,7 @@ package steps
 import (
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/reshape"
 )
 
 var snapToGridStep = step.Define[SnapToGrid](step.Doc{
@@ -32,8 +32,7 @@ type SnapToGrid struct {
 func (s *SnapToGrid) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
 	geometry := p.Geometry(in)
 	p.Projected(nil, "snap_to_grid")
-	return in, step.MapGeometry(geometry, func(w *step.Worker, _ *struct{}, dst []byte, g geom.WKB, _ int) ([]byte, error) {
-		out, err := w.GEOS().Apply(dst, g, func(g geos.Geom) geos.Geom { return g.SetPrecision(s.GridSize) })
-		return geom.RestoreLayout(out, len(dst), g), err
+	return in, step.MapGeometry(geometry, func(w *step.Worker, rounder *reshape.Rounder, dst []byte, g geom.WKB, _ int) ([]byte, error) {
+		return rounder.Append(w.GEOS(), dst, g, s.GridSize)
 	})
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/reshape"
+	"github.com/gander-geo/gander/geom/work"
 )
 
 func load(t *testing.T, text string) *geom.Shape { return new(geom.Shape).Load(geomtest.WKT(t, text)) }
@@ -67,8 +68,10 @@ func TestFillHoles(t *testing.T) {
 	}
 }
 
-func subdivide(t *testing.T, c *geos.Context, g geom.WKB, maxVertices int) (pieces []geom.WKB) {
-	err := reshape.Subdivide(c, &new(geom.Shape).Load(g).Parts[0], maxVertices, func(piece geom.WKB) { pieces = append(pieces, slices.Clone(piece)) })
+func subdivide(t *testing.T, g geom.WKB, maxVertices int) (pieces []geom.WKB) {
+	err := work.Run(t.Context(), 2, func(w *work.Worker) error {
+		return reshape.Subdivide(w, &new(geom.Shape).Load(g).Parts[0], maxVertices, func(piece geom.WKB) { pieces = append(pieces, slices.Clone(piece)) })
+	})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +80,7 @@ func subdivide(t *testing.T, c *geos.Context, g geom.WKB, maxVertices int) (piec
 
 func TestSubdivideCutsLinesAtVertices(t *testing.T) {
 	var got []string
-	for _, piece := range subdivide(t, nil, geomtest.WKT(t, "LINESTRING M (0 0 0, 1 0 1, 2 0 2, 3 0 3, 4 0 4)"), 3) {
+	for _, piece := range subdivide(t, geomtest.WKT(t, "LINESTRING M (0 0 0, 1 0 1, 2 0 2, 3 0 3, 4 0 4)"), 3) {
 		got = append(got, geomtest.Text(t, piece))
 	}
 	if want := []string{"LINESTRING M (0 0 0, 1 0 1, 2 0 2)", "LINESTRING M (2 0 2, 3 0 3, 4 0 4)"}; !slices.Equal(got, want) {
@@ -96,7 +99,7 @@ func TestSubdividedPolygonsAreSmallAndAddUp(t *testing.T) {
 		}
 		g := geom.AppendRing(geom.AppendHeader(nil, geom.TypePolygon, geom.XYZM, 1), geom.XYZM, append(ring, ring[:4]...))
 		maxVertices, area := 8+r.IntN(30), 0.0
-		for _, piece := range subdivide(t, c, g, maxVertices) {
+		for _, piece := range subdivide(t, g, maxVertices) {
 			area += c.Read(piece).Area()
 			if text := geomtest.Text(t, piece); piece.NumPoints() > maxVertices || !c.Read(piece).IsValid() ||
 				!strings.HasPrefix(text, "POLYGON ZM") || strings.Contains(text, "NaN") {

@@ -2,9 +2,13 @@ package reshape
 
 import (
 	"fmt"
+	"slices"
+	"sync/atomic"
 
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/relate"
+	"github.com/gander-geo/gander/geom/work"
 )
 
 const (
@@ -12,13 +16,15 @@ const (
 	MaxDepth = 50
 	// MaxPiecesPerVertex limits the pieces that [Subdivide] makes of a polygon.
 	MaxPiecesPerVertex = 50
+	// sharedSize is the size of a polygon, in bytes, whose pieces are worth sharing with idle cores.
+	sharedSize = 64 << 10
 )
 
 // Subdivide gives emit the pieces of a part, none with more than maxVertices,
 // which must be at least 2. A line is cut at vertices, from its start. A polygon
 // is halved across its box's longer side, lower half first, again and again.
 // Emit must copy what it keeps.
-func Subdivide(context *geos.Context, part *geom.Part, maxVertices int, emit func(geom.WKB)) error {
+func Subdivide(w *work.Worker, part *geom.Part, maxVertices int, emit func(geom.WKB)) error {
 	vertices := part.WKB.NumPoints()
 	switch {
 	case vertices <= maxVertices:
@@ -30,11 +36,13 @@ func Subdivide(context *geos.Context, part *geom.Part, maxVertices int, emit fun
 			emit(piece)
 		}
 	default:
-		h := halver{context: context, maxVertices: maxVertices, room: MaxPiecesPerVertex * vertices}
-		if err := h.divide(part.WKB, 0); err != nil {
+		h := halver{maxVertices: maxVertices}
+		h.room.Store(int64(MaxPiecesPerVertex * vertices))
+		pieces, err := h.divide(w, nil, part.WKB, 0)
+		if err != nil {
 			return err
 		}
-		for _, piece := range h.done {
+		for _, piece := range pieces {
 			emit(piece)
 		}
 	}
@@ -42,36 +50,61 @@ func Subdivide(context *geos.Context, part *geom.Part, maxVertices int, emit fun
 }
 
 type halver struct {
-	context     *geos.Context
 	maxVertices int
-	room        int // for more pieces
-	done        []geom.WKB
-	shape       geom.Shape
+	room        atomic.Int64 // for more pieces
+	cutters     work.Local[overlay.Cutter]
 }
 
-func (h *halver) divide(polygon geom.WKB, depth int) error {
+// divide appends the final pieces of a polygon to done.
+func (h *halver) divide(w *work.Worker, done []geom.WKB, polygon geom.WKB, depth int) (_ []geom.WKB, err error) {
 	var pieces []geom.WKB
 	if polygon.NumPoints() > h.maxVertices && depth < MaxDepth {
-		whole := h.context.Read(polygon)
-		for _, half := range halves(polygon.Bounds()) {
-			pieces = h.appendInside(pieces, whole, polygon, half)
+		if pieces, err = h.halve(w, polygon); err != nil {
+			return nil, err
 		}
-		if err := h.context.Release(); err != nil {
+	}
+	switch {
+	case len(pieces) == 0: // small enough, or without any area to cut
+		if h.room.Add(-1) < 0 {
+			return nil, fmt.Errorf("the polygon would become more than %d pieces for each of its vertices", MaxPiecesPerVertex)
+		}
+		return append(done, polygon), nil
+	case len(polygon) > sharedSize:
+		each := make([][]geom.WKB, len(pieces))
+		err = w.ForEach(len(pieces), func(w *work.Worker, i int) (err error) {
+			each[i], err = h.divide(w, nil, pieces[i], depth+1)
 			return err
-		}
+		})
+		return append(done, slices.Concat(each...)...), err
 	}
-	if len(pieces) == 0 { // small enough, or without any area to cut
-		if h.room--; h.room < 0 {
-			return fmt.Errorf("the polygon would become more than %d pieces for each of its vertices", MaxPiecesPerVertex)
-		}
-		h.done = append(h.done, polygon)
+	for i := 0; i < len(pieces) && err == nil; i++ {
+		done, err = h.divide(w, done, pieces[i], depth+1)
 	}
-	for _, piece := range pieces {
-		if err := h.divide(piece, depth+1); err != nil {
-			return err
-		}
+	return done, err
+}
+
+// halve gives the polygons of the lower half, then those of the upper, each in box order.
+func (h *halver) halve(w *work.Worker, polygon geom.WKB) (pieces []geom.WKB, err error) {
+	boxes := halves(polygon.Bounds())
+	masks, err := relate.NewLayer(w, []geom.WKB{geom.AppendBox(nil, boxes[0]), geom.AppendBox(nil, boxes[1])})
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	cutter := h.cutters.Get(w)
+	cutter.Load(w, masks, polygon)
+	var shape geom.Shape
+	for half := range int32(len(boxes)) {
+		inside, err := cutter.Inside(nil, half)
+		if err != nil {
+			return nil, err
+		}
+		first := len(pieces)
+		for _, part := range shape.Load(inside).Parts {
+			pieces = append(pieces, part.WKB)
+		}
+		geom.SortByBox(pieces[first:])
+	}
+	return pieces, nil
 }
 
 // halves gives the boxes either side of the cut. Their other sides keep clear
@@ -88,20 +121,4 @@ func halves(box geom.Box) [2]geom.Box {
 		upper.MinY = lower.MaxY
 	}
 	return [...]geom.Box{lower, upper}
-}
-
-// appendInside appends the polygons that make up whole within box, in box order.
-func (h *halver) appendInside(pieces []geom.WKB, whole geos.Geom, original geom.WKB, box geom.Box) []geom.WKB {
-	mask := geom.AppendPolygon(nil, []geom.Point{
-		{X: box.MinX, Y: box.MinY}, {X: box.MaxX, Y: box.MinY}, {X: box.MaxX, Y: box.MaxY}, {X: box.MinX, Y: box.MaxY}, {X: box.MinX, Y: box.MinY},
-	})
-	inside := geom.RestoreLayout(whole.Intersection(h.context.Read(mask)).AppendWKB(nil), 0, original)
-	first := len(pieces)
-	for _, part := range h.shape.Load(inside).Parts {
-		if part.Type == geom.TypePolygon && len(part.Paths) > 0 {
-			pieces = append(pieces, part.WKB)
-		}
-	}
-	geom.SortByBox(pieces[first:])
-	return pieces
 }
