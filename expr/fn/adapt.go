@@ -2,6 +2,8 @@ package fn
 
 import (
 	"errors"
+	"slices"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/gander-geo/gander/geom"
@@ -68,31 +70,67 @@ func Get[T table.Fixed](r *Row, arg int) (value T) {
 func (c *Call) EachRow(t table.Type, add func(r *Row, out *table.Column) error) *Expr {
 	name := c.Name
 	return c.Apply(t, func(w *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
-		r, given := &Row{Worker: w, args: args, strides: make([]int, len(args))}, 0
+		l := rowLoop{name: name, add: add, args: args, strides: make([]int, len(args)), nulls: NullsOf(rows, args...)}
 		for i, arg := range args {
-			r.strides[i] = Stride(arg)
-			given += arg.Size()
+			l.strides[i] = Stride(arg)
+			l.given += arg.Size()
 		}
-		out, nulls := table.NewColumn(t, rows), NullsOf(rows, args...)
+		if slices.ContainsFunc(args, func(arg *table.Column) bool { return arg.Type.Kind == Geometry }) {
+			return l.share(w, t, rows)
+		}
+		out := table.NewColumn(t, rows)
 		if t.Kind == Text && len(args) > 0 && args[0].Type.Kind == Text {
 			out.Reserve(args[0].Offsets[args[0].Len] - args[0].Offsets[0])
 		}
-		for ; r.index < rows; r.index++ {
-			if nulls.Has(r.index) {
-				out.AppendNull()
-			} else if err := add(r, out); err != nil {
-				if !errors.Is(err, ErrNull) {
-					return nil, diag.RowErrorf(r.index, "%s: %w", name, err)
-				}
-				out.AppendNull()
-			} else if len(out.Data) > MaxBatch {
-				if err := CheckGrowth(r.index, len(out.Data)-4*given); err != nil {
-					return nil, err
-				}
+		return out, l.run(w, new(Row), out, 0, rows)
+	})
+}
+
+// rowLoop is one call of a function on one batch.
+type rowLoop struct {
+	name    string
+	add     func(r *Row, out *table.Column) error
+	args    []*table.Column
+	strides []int
+	nulls   table.Mask
+	given   int          // bytes of arguments
+	made    atomic.Int64 // bytes of results, in the spans that have ended
+}
+
+// share lets idle cores take rows, since one geometry can cost as much as a batch of numbers.
+func (l *rowLoop) share(w *work.Worker, t table.Type, rows int) (*table.Column, error) {
+	var own work.Local[Row]
+	parts, err := work.Gather(w, rows,
+		func(rows int) *table.Column { return table.NewColumn(t, rows) },
+		func(w *work.Worker, out *table.Column, from, to int) error {
+			return l.run(w, own.Get(w), out, from, to)
+		})
+	if err != nil {
+		return nil, err
+	}
+	return table.ConcatColumns(parts), nil
+}
+
+func (l *rowLoop) run(w *work.Worker, r *Row, out *table.Column, from, to int) error {
+	r.Worker, r.args, r.strides = w, l.args, l.strides
+	start := len(out.Data)
+	elsewhere := int(l.made.Load()) - start
+	for r.index = from; r.index < to; r.index++ {
+		if l.nulls.Has(r.index) {
+			out.AppendNull()
+		} else if err := l.add(r, out); err != nil {
+			if !errors.Is(err, ErrNull) {
+				return diag.RowErrorf(r.index, "%s: %w", l.name, err)
+			}
+			out.AppendNull()
+		} else if made := elsewhere + len(out.Data); made > MaxBatch {
+			if err := CheckGrowth(r.index, made-4*l.given); err != nil {
+				return err
 			}
 		}
-		return out, nil
-	})
+	}
+	l.made.Add(int64(len(out.Data) - start))
+	return nil
 }
 
 // PerRow is [Call.EachRow] for a function whose parameters are as for [Call.Want].

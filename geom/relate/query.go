@@ -96,11 +96,34 @@ func (q *Query) matches(w *work.Worker, l *Layer, id int32, c Condition) (bool, 
 	if point, ok := l.shapes[id].AsPoint(); ok && q.row.Is(geom.TypePolygon) {
 		return c.Predicate.Converse().ofPointAt(q.row.Locate(point)), nil
 	}
-	feature := l.Prepared(id, &q.feature)
-	if holds, decided := decide(&q.row, c.Predicate, feature); decided {
+	return q.relates(w, c.Predicate, l.Prepared(id, &q.feature))
+}
+
+func (q *Query) relates(w *work.Worker, predicate Predicate, feature *Prepared) (bool, error) {
+	if holds, decided := decide(&q.row, predicate, feature); decided {
 		return holds, nil
 	}
-	return q.judge.holds(w.GEOS(), &q.row, c.Predicate, feature)
+	return q.judge.holds(w.GEOS(), &q.row, predicate, feature)
+}
+
+// Holds is [Query.First] for one pair of shapes, without the cost of a layer.
+func (q *Query) Holds(w *work.Worker, a geom.WKB, predicate Predicate, b geom.WKB) (bool, error) {
+	if !q.load(a).Box.Intersects(q.feature.Load(b).Box) {
+		return false, nil
+	}
+	defer q.judge.forget(&q.feature)
+	return q.relates(w, predicate, &q.feature)
+}
+
+// Distance is [Query.Nearest] for one pair of shapes. It finds none if either
+// is empty, or if they are farther apart than limit.
+func (q *Query) Distance(a, b geom.WKB, limit float64) (distance float64, found bool) {
+	if q.load(a).Vertices == 0 || b.IsEmpty() {
+		return 0, false
+	}
+	alone := Layer{shapes: []geom.WKB{b}}
+	distance = q.distanceTo(&alone, 0, 0, limit)
+	return distance, distance <= limit
 }
 
 // Nearest lists the k features of l that are nearest to row, shape to shape, and

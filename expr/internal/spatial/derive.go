@@ -10,6 +10,7 @@ import (
 	"github.com/gander-geo/gander/geom/buffer"
 	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/overlay"
+	"github.com/gander-geo/gander/geom/reshape"
 	"github.com/gander-geo/gander/geom/simplify"
 )
 
@@ -78,7 +79,7 @@ func deriveFuncs() []fn.Func {
 		Impl:    withDistance(simplified),
 		Example: example("LINESTRING (0 0, 5 1, 10 0)", "ST_SimplifyPreserveTopology(%s, 0.5)", aBend),
 	}, {
-		Name: "ST_ReducePrecision", Params: "geometry, grid", Doc: "As the snap_to_grid step.", Impl: byGEOSWith(geos.Geom.SetPrecision),
+		Name: "ST_ReducePrecision", Params: "geometry, grid", Doc: "As the snap_to_grid step.", Impl: withDistance(rounded),
 		Example: example("POINT (5 5)", "ST_ReducePrecision(%s, 5)", aPoint),
 	}, {
 		Name: "ST_Intersection", Params: "a, b", Doc: "What lies in both.", Impl: overlaying(overlay.Intersection),
@@ -216,4 +217,8 @@ func locateOnLine(r *fn.Row) (float64, error) {
 	c := r.Worker.GEOS()
 	at := c.Read(line).ProjectFraction(c.Read(point))
 	return at, c.Release()
+}
+
+func rounded(dst []byte, r *fn.Row, size float64) ([]byte, error) {
+	return fn.Scratch[reshape.Rounder](r).Append(r.Worker.GEOS(), dst, r.Geometry(0), size)
 }

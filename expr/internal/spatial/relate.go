@@ -42,24 +42,24 @@ func relateFuncs() []fn.Func {
 	}
 }
 
-// pairing treats one argument as a layer of one feature, so that these
-// functions answer just as the joins do, and a constant is indexed once.
+// pairing treats a constant argument as a layer of one feature, so that it is indexed once.
 type pairing struct {
-	layer *relate.Layer
+	layer *relate.Layer // nil unless an argument is constant
 	query relate.Query
 }
 
-// pair also gives the other argument, and whether that is the second.
+// pair also gives the argument that is not in the layer, and whether that is the second.
 func pair(r *fn.Row) (p *pairing, row geom.WKB, swapped bool, err error) {
-	p, row = fn.Scratch[pairing](r), r.Geometry(0)
-	feature := r.Geometry(1)
-	if first, _ := r.At(0); first.Len == 1 {
-		row, feature, swapped = feature, row, true
+	p = fn.Scratch[pairing](r)
+	for constant := range 2 {
+		if column, _ := r.At(constant); column.Len == 1 {
+			if p.layer == nil {
+				p.layer, err = relate.NewLayer(r.Worker, []geom.WKB{r.Geometry(constant)})
+			}
+			return p, r.Geometry(1 - constant), constant == 0, err
+		}
 	}
-	if p.layer == nil || &p.layer.Shape(0)[0] != &feature[0] {
-		p.layer, err = relate.NewLayer(r.Worker, []geom.WKB{feature})
-	}
-	return p, row, swapped, err
+	return p, r.Geometry(0), false, nil
 }
 
 func holds(r *fn.Row, predicate relate.Predicate) (bool, error) {
@@ -67,10 +67,12 @@ func holds(r *fn.Row, predicate relate.Predicate) (bool, error) {
 		return r.Geometry(1).IsEmpty(), nil
 	}
 	p, row, swapped, err := pair(r)
-	if err != nil {
+	switch {
+	case err != nil:
 		return false, err
-	}
-	if swapped {
+	case p.layer == nil:
+		return p.query.Holds(r.Worker, row, predicate, r.Geometry(1))
+	case swapped:
 		predicate = predicate.Converse()
 	}
 	matches, err := p.query.First(r.Worker, p.layer, row, relate.Condition{Predicate: predicate})
@@ -83,11 +85,14 @@ func distance(r *fn.Row, limit float64) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	nearest := p.query.Nearest(p.layer, row, 1, limit, nil)
-	if len(nearest) == 0 {
-		return 0, fn.ErrNull
+	if p.layer == nil {
+		if d, found := p.query.Distance(row, r.Geometry(1), limit); found {
+			return d, nil
+		}
+	} else if nearest := p.query.Nearest(p.layer, row, 1, limit, nil); len(nearest) > 0 {
+		return nearest[0].Distance, nil
 	}
-	return nearest[0].Distance, nil
+	return 0, fn.ErrNull
 }
 
 func isWithin(r *fn.Row) (bool, error) {
