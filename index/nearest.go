@@ -51,7 +51,8 @@ func (q *Queue) openNode(t *Tree, level, node int, from *Box) int {
 //
 // measure gives the distance to an item, which must not be less than that
 // between from and the item's box, or NaN to pass it over. Any distance above
-// worst loses, so measure need not find out by how much.
+// worst loses, so measure need not find out by how much. Items whose boxes are
+// one and the same point must be equally far.
 func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64, measure func(id int32, worst float64) float64) []Neighbor {
 	if t.Len() == 0 || from.IsEmpty() || k < 1 {
 		return dst
@@ -73,7 +74,9 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 		}
 		node.gaps[place] = taken
 		if child := int(node.first) + place; node.level == 0 {
-			limit = q.consider(t.ids[child], k, limit, measure)
+			limit, _ = q.consider(t.ids[child], k, limit, measure)
+		} else if box := &t.levels[node.level][child]; box.MinX == box.MaxX && box.MinY == box.MaxY {
+			limit = q.considerPile(t.idsUnder(int(node.level), child), k, limit, measure)
 		} else {
 			if _, gap := node.next(); gap <= reach {
 				q.open.push(entry{gap, int64(at)})
@@ -89,20 +92,30 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 	return dst
 }
 
-// consider keeps an item if it is among the k best, and returns the new limit.
-func (q *Queue) consider(id int32, k int, limit float64, measure func(id int32, worst float64) float64) float64 {
-	if len(q.best) == k && limit == 0 && int64(id) > -q.best[0].ref {
-		return limit // it can only tie, and would lose
+// considerPile is consider for items on one point. Their ids rise, so once one has lost, all the rest would.
+func (q *Queue) considerPile(ids []int32, k int, limit float64, measure func(id int32, worst float64) float64) float64 {
+	for i, lost := 0, false; i < len(ids) && !lost; i++ {
+		limit, lost = q.consider(ids[i], k, limit, measure)
 	}
-	if distance := measure(id, limit); distance <= limit {
+	return limit
+}
+
+// consider keeps an item if it is among the k best, and returns the new limit.
+// An item that is passed over has not lost.
+func (q *Queue) consider(id int32, k int, limit float64, measure func(id int32, worst float64) float64) (_ float64, lost bool) {
+	if len(q.best) == k && limit == 0 && int64(id) > -q.best[0].ref {
+		return limit, true // it can only tie, and would lose
+	}
+	distance := measure(id, limit)
+	if lost = distance > limit; distance <= limit {
 		if q.best.push(entry{-distance, -int64(id)}); len(q.best) > k {
-			q.best.pop()
+			lost = q.best.pop().ref == -int64(id)
 		}
 	}
 	if len(q.best) < k {
-		return limit
+		return limit, lost
 	}
-	return -q.best[0].key
+	return -q.best[0].key, lost
 }
 
 // squaredReach is a little generous, so that rounding loses no tie.

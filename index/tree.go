@@ -43,6 +43,12 @@ func (t *Tree) children(level, node int) []Box {
 	return below[node*fanout : min(len(below), (node+1)*fanout)]
 }
 
+// idsUnder lists the items beneath a node.
+func (t *Tree) idsUnder(level, node int) []int32 {
+	span := 1 << (level * bits.TrailingZeros(fanout))
+	return t.ids[node*span : min(len(t.ids), (node+1)*span)]
+}
+
 // Len is the number of boxes in the tree.
 func (t *Tree) Len() int { return len(t.ids) }
 

@@ -62,7 +62,8 @@ func TestNearestAgreesWithASort(t *testing.T) {
 				if id%7 == 3 {
 					return math.NaN()
 				}
-				return from.Distance(boxes[id]) + float64(id%2)
+				box := boxes[id]
+				return from.Distance(box) + float64(id%2)*min(1, box.MaxX-box.MinX)
 			}
 			var want []Neighbor
 			for id, box := range boxes {
@@ -77,6 +78,19 @@ func TestNearestAgreesWithASort(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestNearestMeasuresFewOfAPile(t *testing.T) {
+	boxes, measured := slices.Repeat([]Box{{3, 4, 3, 4}, {6, 8, 6, 8}}, 20_000), 0
+	got := new(Queue).Nearest(nil, Build(boxes), Box{}, 2, math.Inf(1), func(id int32, _ float64) float64 {
+		if measured++; id == 0 {
+			return math.NaN()
+		}
+		return Box{}.Distance(boxes[id])
+	})
+	if want := []Neighbor{{2, 5}, {4, 5}}; !slices.Equal(got, want) || measured > 100 {
+		t.Errorf("got %v after measuring %d, want %v", got, measured, want)
+	}
 }
 
 func TestHilbertOrderStepsBetweenNeighbours(t *testing.T) {

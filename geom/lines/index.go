@@ -78,15 +78,24 @@ func indexPaths(w *work.Worker, paths []path) (*Index, error) {
 			x.runs = append(x.runs, run{int32(id), int32(vertex)})
 		}
 	}
+	return x, x.buildTree(w, nil)
+}
+
+// buildTree leaves out the paths that are copies.
+func (x *Index) buildTree(w *work.Worker, copies map[int32]int32) error {
 	boxes := make([]geom.Box, len(x.runs))
 	err := w.ForSpans(len(boxes), 4096, func(_ *work.Worker, from, to int) error {
 		for i, r := range x.runs[from:to] {
-			boxes[from+i] = geom.BoundsOf(runFrom(paths[r.path].points, r.vertex))
+			if _, isCopy := copies[r.path]; isCopy {
+				boxes[from+i] = geom.EmptyBox()
+			} else {
+				boxes[from+i] = geom.BoundsOf(runFrom(x.paths[r.path].points, r.vertex))
+			}
 		}
 		return nil
 	})
 	x.tree = index.Build(boxes)
-	return x, err
+	return err
 }
 
 func runFrom(points []geom.Point, vertex int32) []geom.Point {
@@ -104,4 +113,33 @@ func (x *Index) mapOrder() []int32 {
 		return true
 	})
 	return order
+}
+
+// copies maps each path that repeats two others to the second of them. Two are
+// enough to cut each other as all would. Order must be the map order, in which
+// paths that start alike come together.
+func (x *Index) copies(order []int32) map[int32]int32 {
+	copies := map[int32]int32{}
+	start := func(i int) geom.Box { return geom.BoundsOf(runFrom(x.paths[order[i]].points, 0)) }
+	const leastPile = 16 // smaller ones cost little, and most paths need not be looked at
+	for from := 0; from+leastPile <= len(order); from += leastPile / 2 {
+		box, to := start(from), from+leastPile/2
+		if start(to) != box {
+			continue
+		}
+		for to < len(order) && start(to) == box {
+			to++
+		}
+		seen := map[string][]int32{}
+		for _, id := range order[from:to] {
+			key := string(geom.AppendOrdinates(nil, geom.Ordinates(x.paths[id].points)...))
+			if earlier := seen[key]; len(earlier) == 2 {
+				copies[id] = earlier[1]
+			} else {
+				seen[key] = append(earlier, id)
+			}
+		}
+		from = to - leastPile/2
+	}
+	return copies
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/index"
 )
 
 // Network is a list of geometries whose lines cut each other.
@@ -56,6 +57,14 @@ func (c *Cutter) Node(n *Network, feature int) []Piece {
 func cutAll[S any](w *work.Worker, x *Index, find func(scratch *S, id int32, same *twins) []cut) ([][]cut, twins, error) {
 	var scratch work.Local[S]
 	order, all := x.mapOrder(), make([][]cut, len(x.paths))
+	copies := x.copies(order)
+	if len(copies) > 0 {
+		defer func(whole *index.Tree) { x.tree = whole }(x.tree)
+		if err := x.buildTree(w, copies); err != nil {
+			return nil, nil, err
+		}
+		order = x.mapOrder()
+	}
 	span := min(256, len(order)/64+1)
 	noted := make([]twins, (len(order)+span-1)/span)
 	err := w.ForSpans(len(order), span, func(w *work.Worker, from, to int) error {
@@ -71,6 +80,9 @@ func cutAll[S any](w *work.Worker, x *Index, find func(scratch *S, id int32, sam
 		}
 		return nil
 	})
+	for id, original := range copies {
+		all[id] = slices.Clone(all[original])
+	}
 	var same twins
 	for _, some := range noted {
 		for from, to := range some {

@@ -54,6 +54,13 @@ func TestPolygonizeAgreesWithGEOS(t *testing.T) {
 	})
 }
 
+func TestPolygonizeIgnoresCopies(t *testing.T) {
+	eachScene(t, func(s *scene) {
+		shapes := s.draw(2)
+		s.checkFaces(shapes, must(Polygonize(s.worker, slices.Repeat(shapes, 20))))
+	})
+}
+
 func TestPolygonizePutsIslandsInTheRightFace(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		s.Size = 40

@@ -3,6 +3,7 @@ package lines
 import (
 	"cmp"
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 
@@ -85,6 +86,18 @@ func TestNetworkAgreesWithGEOS(t *testing.T) {
 		for _, tolerance := range []float64{0, 0.37} {
 			for i, got := range s.network(shapes, tolerance) {
 				s.checkSplit(got, slices.Concat(lines[:i], lines[i+1:]), tolerance)
+			}
+		}
+	})
+}
+
+func TestCopiesOfALineAreCutAsTwoWouldBe(t *testing.T) {
+	eachScene(t, func(s *scene) {
+		shapes := s.draw(2)
+		pairs := s.network(slices.Repeat(shapes, 2), 0)
+		for i, got := range s.network(slices.Repeat(shapes, 20), 0) {
+			if want := pairs[i%len(pairs)]; !reflect.DeepEqual(got, want) {
+				t.Fatalf("line %d of %s: got %v, want %v", i, s.text(shapes...), got, want)
 			}
 		}
 	})
