@@ -27,6 +27,9 @@ func (s *sweepSettings) declareFlags() {
 // sweepScale is the larger of the sweep's sizes, as a share of the workloads'.
 const sweepScale = 0.1
 
+// leastForGrowth is the least CPU time, in seconds, that is sure enough to divide by.
+const leastForGrowth = 0.01
+
 // A cost is what a case took at one size, beyond gander's start-up.
 type cost struct {
 	cpu, wall float64
@@ -169,5 +172,5 @@ func (f finding) row() string {
 	}
 	c := f.large
 	return row(f.name, fmt.Sprintf("%.0f", c.units), fmt.Sprintf("%.3f s", c.cpu), fmt.Sprintf("%.0f", c.nanosecondsEach()),
-		fmt.Sprintf("%.0fx", c.cpu/f.small.cpu), fmt.Sprintf("%.1f", c.cpu/c.wall))
+		fmt.Sprintf("%.0fx", c.cpu/max(f.small.cpu, leastForGrowth)), fmt.Sprintf("%.1f", c.cpu/c.wall))
 }

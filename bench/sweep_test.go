@@ -41,11 +41,11 @@ func TestSweepHasEveryStepAndFormat(t *testing.T) {
 func TestSweepListsTheWorstFirst(t *testing.T) {
 	got := sweepTable([]finding{
 		{name: "cheap", small: cost{cpu: 0.1}, large: cost{cpu: 1, wall: 0.5, units: 1e8}},
-		{name: "costly", small: cost{cpu: 0.005}, large: cost{cpu: 0.5, wall: 0.5, units: 1000}},
+		{name: "costly", small: cost{cpu: 0.02}, large: cost{cpu: 0.5, wall: 0.5, units: 1000}},
 		{name: "stuck", err: context.DeadlineExceeded},
 	})
 	const want = "| stuck |  | **timed out** |  |  |  |\n" +
-		"| costly | 1000 | 0.500 s | 500000 | 100x | 1.0 |\n| cheap | 100000000 | 1.000 s | 10 | 10x | 2.0 |\n"
+		"| costly | 1000 | 0.500 s | 500000 | 25x | 1.0 |\n| cheap | 100000000 | 1.000 s | 10 | 10x | 2.0 |\n"
 	if !strings.Contains(got, want) {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

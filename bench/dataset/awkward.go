@@ -29,7 +29,8 @@ type tagged struct {
 func (c *Country) writeAwkward(w io.Writer, name string) error {
 	r, centre, radius := c.random(name), c.extent.Center(), (c.extent.Max[0]-c.extent.Min[0])/2
 	shapes := func(kind string, n int, draw func(id int64) orb.Geometry) error {
-		return writeParquet(w, kind, rows(r, n, func(_ *rand.Rand, id int64) shape { return shape{id, wkb.MustMarshal(draw(id))} }))
+		return writeParquet(w, kind, rows(r, n, func(_ *rand.Rand, id int64) shape { return shape{id, wkb.MustMarshal(draw(id))} }),
+			parquet.SkipPageStatistics("geometry"))
 	}
 	switch name {
 	case "points.parquet":
