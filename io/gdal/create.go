@@ -27,7 +27,11 @@ import (
 // Names that no column has, since GDAL would take the column for the feature id or geometry.
 const idColumn, shapeColumn = "\x01id", "\x01shape"
 
-var errUnwritable = errors.New("it cannot be written")
+var (
+	errUnwritable = errors.New("it cannot be written")
+	// GDAL does not say when its last writes to a file fail, so the file is checked.
+	errIncomplete = errors.New("its end was not written: the disk may be full")
+)
 
 // filePlan is a file of one layer, as GDAL is to make it.
 type filePlan struct {

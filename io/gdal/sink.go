@@ -47,6 +47,7 @@ type sink struct {
 	layer   format.Layer
 	columns []column // all but the geometry
 	shapes  shapeSurvey
+	rows    int64
 	schema  *arrow.Schema // of the scratch file
 	scratch *os.File
 	waiting *ipc.Writer
@@ -105,6 +106,7 @@ func (l layerWriter) Encode(_ *work.Worker, b *table.Batch) (func() error, error
 				return err
 			}
 		}
+		l.rows += int64(b.Len)
 		return l.waiting.Write(arrowconv.ToRecord(l.schema, b))
 	}, nil
 }

@@ -48,7 +48,11 @@ func describe(w *work.Worker, r format.Request, s *source) (format.Source, error
 		if err := d.open(c, s.path, s.drivers, s.options); err != nil {
 			return err
 		}
-		s.drivers = []string{d.driver()}
+		if s.drivers = []string{d.driver()}; s.is("DGN") {
+			if err := checkDesignFile(s.path); err != nil {
+				return err
+			}
+		}
 		if err := s.pickLayer(c, d, r.Layer); err != nil || s.layer < 0 {
 			return err
 		}

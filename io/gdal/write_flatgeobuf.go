@@ -1,6 +1,8 @@
 package gdal
 
 import (
+	"cmp"
+	"encoding/binary"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,7 +45,7 @@ func (flatGeobufDialect) plan(s *sink) (filePlan, error) {
 	if !s.shapes.mixed {
 		p.shape = s.shapes.first
 	}
-	if s.shapes.first != 0 && !s.shapes.hasNulls {
+	if s.shapes.canBeIndexed() {
 		dir, err := s.target.TempDir()
 		if err != nil {
 			return p, err
@@ -64,7 +66,38 @@ func (flatGeobufDialect) plan(s *sink) (filePlan, error) {
 
 // complete gives the file its name. With any other suffix than .fgb, GDAL would have made a folder.
 func (flatGeobufDialect) complete(s *sink) error {
-	return os.Rename(withSuffix(s.target.Path, ".fgb"), s.target.Path)
+	if err := os.Rename(withSuffix(s.target.Path, ".fgb"), s.target.Path); err != nil {
+		return err
+	}
+	const magicSize, lengthSize = 8, 4
+	length := func(head []byte) int { return int(binary.LittleEndian.Uint32(head)) }
+	head, size, err := readHead(s.target.Path, magicSize+lengthSize)
+	if err != nil || len(head) < magicSize+lengthSize {
+		return cmp.Or(err, errIncomplete)
+	}
+	start := int64(len(head) + length(head[magicSize:]))
+	if s.shapes.canBeIndexed() {
+		start += indexSize(s.rows)
+	}
+	features, whole, err := countRecords(s.target.Path, start, length)
+	if err == nil && (!whole || features != s.rows || start > size) {
+		return errIncomplete
+	}
+	return err
+}
+
+func (s *shapeSurvey) canBeIndexed() bool { return s.first != 0 && !s.hasNulls }
+
+// indexSize is the bytes of the packed R-tree over some features, which has at least two levels.
+func indexSize(features int64) int64 {
+	const nodeSize, children = 40, 16
+	nodes := features
+	for level := features; ; {
+		level = (level + children - 1) / children
+		if nodes += level; level == 1 {
+			return nodes * nodeSize
+		}
+	}
 }
 
 func withSuffix(path, suffix string) string {

@@ -143,6 +143,16 @@ func shortNames(columns []column) []string {
 }
 
 func (shapefileDialect) complete(s *sink) error {
+	files, err := findSidecars(withSuffix(s.target.Path, ".shp"))
+	if err != nil {
+		return err
+	}
+	if _, err := files.check(); err != nil {
+		return errIncomplete
+	}
+	if err := os.WriteFile(withSuffix(s.target.Path, ".cpg"), []byte("UTF-8"), 0o666); err != nil {
+		return err
+	}
 	if s.layer.CRS != nil {
 		if err := os.WriteFile(withSuffix(s.target.Path, ".prj"), []byte(s.layer.CRS.ESRIWKT()), 0o666); err != nil {
 			return err
