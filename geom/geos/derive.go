@@ -3,9 +3,13 @@ package geos
 // #include "bridge.h"
 import "C"
 
-import "slices"
+import (
+	"fmt"
+	"math"
+	"slices"
 
-import "fmt"
+	"github.com/gander-geo/gander/geom"
+)
 
 // Cap is how a buffer ends at the end of a line.
 type Cap int
@@ -58,12 +62,31 @@ func (g Geom) Buffer(distance float64, style BufferStyle) Geom {
 
 // Simplify is plain Douglas-Peucker: rings may collapse.
 func (g Geom) Simplify(tolerance float64) Geom {
-	return g.derive(func(h handle) geometry { return C.GEOSSimplify_r(h, g.p, C.double(tolerance)) })
+	return g.measurable().derive(func(h handle) geometry { return C.GEOSSimplify_r(h, g.p, C.double(tolerance)) })
 }
 
 // SimplifyPreserveTopology is Douglas-Peucker that keeps g valid, and every ring.
 func (g Geom) SimplifyPreserveTopology(tolerance float64) Geom {
-	return g.derive(func(h handle) geometry { return C.GEOSTopologyPreserveSimplify_r(h, g.p, C.double(tolerance)) })
+	return g.measurable().derive(func(h handle) geometry { return C.GEOSTopologyPreserveSimplify_r(h, g.p, C.double(tolerance)) })
+}
+
+// measurable is g, unless its distances would not be finite, on which some calls never return.
+func (g Geom) measurable() Geom {
+	const largest = 1e100
+	if !g.ready() {
+		return Geom{}
+	}
+	fits := true
+	geom.WKB(g.AppendWKB(nil)).EachRun(func(ordinates []float64, stride int) {
+		for at := 0; at < len(ordinates); at += stride {
+			fits = fits && math.Abs(ordinates[at]) <= largest && math.Abs(ordinates[at+1]) <= largest
+		}
+	})
+	if !fits {
+		g.c.fail(fmt.Errorf("a coordinate is beyond %g, or not a number", largest))
+		return Geom{}
+	}
+	return g
 }
 
 // SetPrecision rounds vertices to multiples of grid, and keeps polygons valid.
