@@ -48,6 +48,9 @@ func joinTexts(t table.Type, rows int, parts []*table.Column, separator *table.C
 	if err := fn.CheckGrowth(rows, size-4*largest); err != nil {
 		return nil, err
 	}
+	if err := checkJoined(rows, parts, func(text *table.Column, row int) int { return len(text.Bytes(row)) }); err != nil {
+		return nil, err
+	}
 	data, offsets := make([]byte, 0, size), make([]int, rows+1)
 	for row := range rows {
 		for i, first := 0, true; i < len(parts) && !nulls.Has(row); i++ {
@@ -64,6 +67,23 @@ func joinTexts(t table.Type, rows int, parts []*table.Column, separator *table.C
 		offsets[row+1] = len(data)
 	}
 	return &table.Column{Type: t, Len: rows, Nulls: nulls, Data: data, Offsets: offsets}, nil
+}
+
+// checkJoined lets a long value gain a little, but not double again and again.
+func checkJoined(rows int, parts []*table.Column, sizeOf func(part *table.Column, row int) int) (err error) {
+	given := 0
+	for _, part := range parts {
+		given += part.Size()
+	}
+	for row := 0; given > fn.MaxValue && row < rows && err == nil; row++ {
+		all, longest := 0, 0
+		for _, part := range parts {
+			size := sizeOf(part, row&fn.Stride(part))
+			all, longest = all+size, max(longest, size)
+		}
+		err = fn.CheckSize(float64(all - longest))
+	}
+	return err
 }
 
 // spreadSize is the bytes that a kernel's argument has over all rows.

@@ -248,6 +248,11 @@ func joinLists(c *fn.Call, skipNulls bool) (*fn.Expr, error) {
 	}
 	return c.Apply(t, func(_ *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
 		out, given := table.NewColumn(t, rows), args[0].Size()
+		if err := checkJoined(rows, args, func(list *table.Column, row int) int {
+			return list.Children[0].Slice(list.Offsets[row], list.Offsets[row+1]).Size()
+		}); err != nil {
+			return nil, err
+		}
 		if !skipNulls {
 			out.Nulls = fn.NullsOf(rows, args...)
 		}
