@@ -29,6 +29,9 @@ const (
 	leastAllowance = 1 << 30
 )
 
+// deepestMember keeps the paths of all the folders above a member from adding up.
+const deepestMember = 100
+
 func allowance(packed int64) int64 { return max(packed*mostExpansion, leastAllowance) }
 
 func tooLarge() error {
@@ -81,6 +84,9 @@ func (a *archive) add(member *zip.File) error {
 	}
 	if name = path.Clean("/" + name)[1:]; a.members[name] != nil {
 		return diag.Errorf("it holds %q twice", name)
+	}
+	if strings.Count(name, "/") > deepestMember {
+		return diag.Errorf("it has folders nested more than %d deep", deepestMember)
 	}
 	a.members[name] = member
 	for isFolder, known := false, false; name != "" && !known; isFolder = true {

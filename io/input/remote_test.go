@@ -1,6 +1,7 @@
 package input_test
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
@@ -9,6 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/gander-geo/gander/engine"
 )
 
 type server struct {
@@ -71,6 +74,24 @@ func TestURLs(t *testing.T) {
 	expect(t, read(t, "", keys("two.zip/a.csv"), "- {id: b, layer: b, "+keys("two.zip")+"}\nsteps: [{type: merge, source: b}]"), "n=a |n=b |")
 	if s.requests.Load() != 1 {
 		t.Errorf("one file took %d requests", s.requests.Load())
+	}
+}
+
+func TestTheGuardSeesRedirects(t *testing.T) {
+	private := files{"a.csv": "n\n1"}.serve(t, nil)
+	public := httptest.NewServer(http.RedirectHandler(private.url+"/a.csv", http.StatusFound))
+	defer public.Close()
+	for _, name := range []string{"a.csv", "a.parquet", "a.zip/a.csv"} {
+		_, _, err := pipeline(t, "sources: [{id: s, uri: '"+public.URL+"/"+name+"'}]\nbase: s\noutput: {layer: out}").
+			Collect(t.Context(), engine.Options{Guard: func(uri string) error {
+				if strings.HasPrefix(uri, private.url+"/") {
+					return errors.New("out of bounds")
+				}
+				return nil
+			}})
+		if expect(t, fmt.Sprint(err), "out of bounds"); private.requests.Load() > 0 {
+			t.Errorf("%s was fetched", name)
+		}
 	}
 }
 
