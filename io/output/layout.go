@@ -26,6 +26,7 @@ type Layout struct {
 	// Path is what the user is told was written: the file, or the folder of several.
 	Path   string
 	dir    string   // where a relative Path starts
+	suffix string   // of the files in a folder
 	folder bool     // whether each layer is a file in Path
 	layers []string // those that were prepared
 }
@@ -47,7 +48,10 @@ func Locate(formats []format.Format, dir, uri string, layers int) (*Layout, erro
 		return nil, diag.Errorf("files cannot be written to %s", uri).Hintf("use a path, or s3://BUCKET/KEY")
 	}
 	if l.folder = layers > 1 && !l.Format.Layered && !l.Format.Service; l.folder {
-		l.Path = strings.TrimSuffix(uri, suffix)
+		l.Path, l.suffix = strings.TrimSuffix(uri, suffix), strings.ToLower(suffix)
+		if l.Format.Name == "parquet" { // as duck soup names them
+			l.suffix = l.Format.Suffixes[0]
+		}
 	}
 	return l, nil
 }
@@ -65,7 +69,7 @@ func (l *Layout) CheckName(layer string) error {
 // PathOf is the file that a layer goes to, as the user would write it.
 func (l *Layout) PathOf(layer string) string {
 	if l.folder {
-		return l.Path + "/" + layer + l.Format.Suffixes[0]
+		return l.Path + "/" + layer + l.suffix
 	}
 	return l.Path
 }
