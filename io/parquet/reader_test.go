@@ -213,6 +213,21 @@ func TestRandomDamageNeverPanics(t *testing.T) {
 	}
 }
 
+func FuzzPages(f *testing.F) {
+	s, b := randomRows(8)
+	f.Add(must(os.ReadFile(must(write(f, format.Layer{Schema: s}, b)))))
+	for _, version := range []arrowpq.DataPageVersion{arrowpq.DataPageV1, arrowpq.DataPageV2} {
+		f.Add(must(os.ReadFile(arrowWrite(f, withSmallOffsets(f, s, b), arrowpq.WithDataPageVersion(version), arrowpq.WithStats(false),
+			arrowpq.WithDictionaryDefault(version == arrowpq.DataPageV1)))))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		_, err := reading{threads: 1}.read(t, save(t, data))
+		if _, panicked := errors.AsType[*work.Bug](err); panicked {
+			t.Fatal(err)
+		}
+	})
+}
+
 func TestDeepFooterIsRefused(t *testing.T) {
 	const nestedStruct = 0xfc
 	data := append([]byte("PAR1"), bytes.Repeat([]byte{nestedStruct}, 30<<20)...)

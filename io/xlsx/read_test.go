@@ -103,3 +103,13 @@ func TestDamage(t *testing.T) {
 	testkit.Fails(t, err, "cut short")
 	testkit.Fails(t, checkExpansion(&zip.File{FileHeader: zip.FileHeader{CompressedSize64: 1 << 20, UncompressedSize64: 1 << 30}}, largestSheet), "limit for it is 500 MB")
 }
+
+func FuzzSheet(f *testing.F) {
+	f.Add(`<row r="1"><c r="A1" t="s"><v>1</v></c><c t="inlineStr"><is><t>a&amp;&#x41;_x0041_</t></is></c></row>` +
+		`<row><c s="1"><v>39448.5</v></c><c t="b"><f>1=1</f><v>1</v></c></row><!-- a --><row r="9"><c r="C9" t="d"><v><![CDATA[2020-01-02]]></v></c></row>`)
+	f.Fuzz(func(t *testing.T, rows string) {
+		r := handwritten(t, "", rows)
+		r.Warn = func(string) {}
+		_, _ = read(t, r) // it fails the test on a panic
+	})
+}

@@ -1,0 +1,5 @@
+//go:build !race
+
+package trials
+
+const slowdown = 1
