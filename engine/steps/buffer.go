@@ -85,7 +85,7 @@ func emitBuffers(t *step.Task, builders *work.Local[buffer.Builder], b *step.Bat
 			if distances.IsNull(row) {
 				return dst, nil
 			}
-			return builder.Append(w.GEOS(), dst, g, values[row], style)
+			return builder.Append(w, dst, g, values[row], style)
 		})
 	if err != nil {
 		return step.At(err, b)

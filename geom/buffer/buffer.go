@@ -3,8 +3,8 @@
 // [Builder.Append] draws the round buffer of one point, line or polygon without
 // holes in Go, where its outline is a single ring and no choice along it is a
 // near tie. The ring is then GEOS's, to within rounding, though it may start
-// elsewhere. Parts too far apart to meet are buffered one by one, and may come
-// in another order. GEOS does everything else.
+// elsewhere. A shape of many parts gets the union of their buffers, whose parts
+// may come in another order. GEOS does everything else.
 package buffer
 
 import (
@@ -13,10 +13,14 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/dissolve"
 	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/valid"
-	"github.com/gander-geo/gander/index"
+	"github.com/gander-geo/gander/geom/work"
 )
+
+// manyParts is the fewest that are buffered one by one.
+const manyParts = 4
 
 // Builder holds memory that buffers reuse. Its zero value is ready, and serves
 // one goroutine at a time.
@@ -26,10 +30,13 @@ type Builder struct {
 	curve   curve
 	trimmer trimmer
 	checker valid.Checker
+	helpers work.Local[Builder] // for the parts of a shape
+	uniter  dissolve.Uniter
 }
 
-// Append appends the buffer of g, without Z and M. NULL stays NULL.
-func (b *Builder) Append(context *geos.Context, dst []byte, g geom.WKB, distance float64, style geos.BufferStyle) ([]byte, error) {
+// Append appends the buffer of g, without Z and M. NULL stays NULL. It may
+// release w's GEOS context.
+func (b *Builder) Append(w *work.Worker, dst []byte, g geom.WKB, distance float64, style geos.BufferStyle) ([]byte, error) {
 	if math.IsNaN(distance) || math.IsInf(distance, 0) {
 		return dst, fmt.Errorf("the distance must be a finite number, not %v", distance)
 	}
@@ -39,69 +46,38 @@ func (b *Builder) Append(context *geos.Context, dst []byte, g geom.WKB, distance
 	if !g.IsNull() && g.Layout() != geom.XY {
 		g = geom.AppendFlat(nil, g, geom.XY)
 	}
-	if groups := b.separate(g, distance, style); len(groups) > 1 {
-		return b.appendEach(context, dst, groups, distance, style)
+	if parts := b.separable(g, distance); parts != nil {
+		return b.appendUnited(w, dst, parts, distance, style)
 	}
-	return context.Apply(dst, g, func(g geos.Geom) geos.Geom { return g.Buffer(distance, style) })
+	return w.GEOS().Apply(dst, g, func(g geos.Geom) geos.Geom { return g.Buffer(distance, style) })
 }
 
-// separate splits a multi-geometry into groups whose buffers cannot meet, since
-// the time that GEOS takes grows with the square of the parts.
-func (b *Builder) separate(g geom.WKB, distance float64, style geos.BufferStyle) (groups []geom.WKB) {
+// separable gives the parts of g, if they are many and its buffer is the union of theirs.
+// The time that GEOS takes for them all grows with the square of their number.
+func (b *Builder) separable(g geom.WKB, distance float64) []geom.Part {
 	parts := b.shape.Load(g).Parts
-	if len(parts) < 2 || g.Type() == geom.TypeCollection {
+	if len(parts) < manyParts || distance <= 0 && !(g.Type() == geom.TypeMultiPolygon && b.checker.Plainly(g)) {
 		return nil
 	}
-	reach := 1.5 * math.Abs(distance) // past the corner of a square cap
-	if style.Join == geos.JoinMitre {
-		reach *= max(1, style.MitreLimit)
-	}
-	boxes := make([]geom.Box, len(parts))
-	for i := range parts {
-		if len(parts[i].Paths) == 0 || slices.ContainsFunc(parts[i].Paths[0].XY, func(p geom.Point) bool { return !p.IsFinite() }) {
-			return nil
-		}
-		boxes[i] = parts[i].WKB.Bounds().Grow(reach)
-	}
-	ids, ends := index.Build(boxes).Clusters()
-	for i, from := 0, 0; i < len(ends) && len(ends) > 1; i, from = i+1, ends[i] {
-		members := ids[from:ends[i]]
-		group := parts[members[0]].WKB
-		if len(members) > 1 {
-			group = geom.AppendHeader(nil, g.Type(), geom.XY, len(members))
-			for _, id := range members {
-				group = append(group, parts[id].WKB...)
-			}
-		}
-		groups = append(groups, group)
-	}
-	return groups
+	return parts
 }
 
-// appendEach appends the buffers of groups as one geometry.
-func (b *Builder) appendEach(context *geos.Context, dst []byte, groups []geom.WKB, distance float64, style geos.BufferStyle) (_ []byte, err error) {
-	start, count := len(dst), 0
-	dst = geom.AppendHeader(dst, geom.TypeMultiPolygon, geom.XY, 0)
-	first := len(dst)
-	var one []byte
-	for _, group := range groups {
-		if one, err = b.Append(context, one[:0], group, distance, style); err != nil {
-			return dst[:start], err
+func (b *Builder) appendUnited(w *work.Worker, dst []byte, parts []geom.Part, distance float64, style geos.BufferStyle) ([]byte, error) {
+	each := make([]geom.WKB, len(parts))
+	err := w.ForSpans(len(parts), len(parts)/64+1, func(w *work.Worker, from, to int) (err error) {
+		own := b.helpers.Get(w)
+		for i := from; i < to && err == nil; i++ {
+			each[i], err = own.Append(w, nil, parts[i].WKB, distance, style)
 		}
-		for _, part := range b.shape.Load(one).Parts {
-			if len(part.Paths) > 0 {
-				dst, count = append(dst, part.WKB...), count+1
-			}
-		}
+		return err
+	})
+	if err != nil {
+		return dst, err
 	}
-	switch count {
-	case 0:
-		return geom.AppendEmpty(dst[:start], geom.TypePolygon, geom.XY), nil
-	case 1:
-		return append(dst[:start], dst[first:]...), nil
+	if each = slices.DeleteFunc(each, geom.WKB.IsEmpty); len(each) == 0 {
+		return geom.AppendEmpty(dst, geom.TypePolygon, geom.XY), nil
 	}
-	geom.SetCount(dst[start:], count)
-	return dst, nil
+	return b.uniter.Append(w, dst, each)
 }
 
 // outline is the one ring of the buffer, or nil to leave it to GEOS.

@@ -9,6 +9,7 @@ import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geomtest"
 	"github.com/gander-geo/gander/geom/geos"
+	"github.com/gander-geo/gander/geom/work"
 )
 
 var origin = geom.Point{X: 400_000, Y: 6_600_000}
@@ -100,14 +101,21 @@ func TestOutlineIsGEOSs(t *testing.T) {
 	}
 }
 
+func buffered(t *testing.T, g geom.WKB, distance float64, style geos.BufferStyle) (got []byte, err error) {
+	err = work.Run(t.Context(), 2, func(w *work.Worker) error {
+		got, err = new(Builder).Append(w, nil, g, distance, style)
+		return err
+	})
+	return got, err
+}
+
 func TestAwkwardShapesGiveGEOSsAreaAndNoHeights(t *testing.T) {
 	c := geos.NewContext()
 	defer c.Close()
-	var b Builder
 	for _, text := range geomtest.Awkward() {
 		for _, distance := range []float64{-0.25, 0, 2} {
 			g := geomtest.WKT(t, text)
-			got, err := b.Append(c, nil, g, distance, geos.DefaultBuffer())
+			got, err := buffered(t, g, distance, geos.DefaultBuffer())
 			want := c.Read(g).Buffer(distance, geos.DefaultBuffer()).Area()
 			if err != nil || math.Abs(c.Read(got).Area()-want) > 1e-6*want || !g.IsNull() && geom.WKB(got).Layout() != geom.XY {
 				t.Errorf("%s by %v = %s, %v", text, distance, geomtest.Text(t, got), err)
@@ -119,11 +127,10 @@ func TestAwkwardShapesGiveGEOSsAreaAndNoHeights(t *testing.T) {
 func TestScatteredPartsGiveGEOSsBuffer(t *testing.T) {
 	c := geos.NewContext()
 	defer c.Close()
-	var b Builder
 	for seed := range 400 {
 		scene := geomtest.NewGenerator(t, seed)
 		r, kind := scene.Rand, geom.TypePoint+geom.Type(seed%3)
-		g := geom.WKB(geom.AppendHeader(nil, kind.Multi(), geom.XY, 6))
+		g := geom.WKB(geom.AppendHeader(nil, []geom.Type{kind.Multi(), geom.TypeCollection}[r.IntN(2)], geom.XY, 6))
 		for i := range 6 {
 			scene.Origin.X += float64(scene.Size + 1 + i*r.IntN(5))
 			g = append(g, geom.AppendFlat(nil, scene.Of(kind), geom.XY)...)
@@ -132,7 +139,7 @@ func TestScatteredPartsGiveGEOSsBuffer(t *testing.T) {
 		if seed%2 == 0 {
 			style.Cap, style.Join = geos.CapSquare, geos.JoinMitre
 		}
-		got, err := b.Append(c, nil, g, distance, style)
+		got, err := buffered(t, g, distance, style)
 		own, want := c.Read(got), c.Read(g).Buffer(distance, style)
 		const coarsest = 1e-4 // the grid that GEOS falls back on, for all parts if one needs it
 		if err != nil || !own.IsValid() || geom.WKB(got).Type() != geom.WKB(want.AppendWKB(nil)).Type() || own.SymDifference(want).Area() > coarsest*want.Length() {
@@ -156,9 +163,12 @@ func BenchmarkAppend(b *testing.B) {
 		var dst []byte
 		b.Run(name, func(b *testing.B) {
 			var builder Builder
-			for i := 0; b.Loop(); i++ {
-				dst, _ = builder.Append(c, dst[:0], shapes[i%len(shapes)], 10, geos.DefaultBuffer())
-			}
+			_ = work.Run(b.Context(), 1, func(w *work.Worker) error {
+				for i := 0; b.Loop(); i++ {
+					dst, _ = builder.Append(w, dst[:0], shapes[i%len(shapes)], 10, geos.DefaultBuffer())
+				}
+				return nil
+			})
 		})
 		b.Run(name+" in GEOS", func(b *testing.B) {
 			for i := 0; b.Loop(); i++ {

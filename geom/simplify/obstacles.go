@@ -43,7 +43,9 @@ func (o *obstacles) load(parts []geom.Part) {
 	o.strands, o.ends, o.boxes, o.tree = o.strands[:0], o.ends[:0], o.boxes[:0], nil
 	for i := range parts {
 		for _, path := range parts[i].Paths {
-			o.add(path.XY)
+			if parts[i].Type != geom.TypePoint {
+				o.add(path.XY)
+			}
 		}
 	}
 	if len(o.strands) > fewStrands {

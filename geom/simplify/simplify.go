@@ -1,8 +1,8 @@
 // Package simplify removes vertices from one geometry at a time, by the
 // Douglas-Peucker method, without letting its lines and rings cross or collapse.
 //
-// [Simplifier.Append] gives what GEOS gives. Lines and polygons are done in Go;
-// collections and malformed shapes go to GEOS.
+// [Simplifier.Append] gives what GEOS gives. Only malformed shapes, and those with
+// empty members, go to GEOS.
 package simplify
 
 import (
@@ -26,7 +26,9 @@ type Simplifier struct {
 	flat      []byte
 	shape     geom.Shape
 	obstacles obstacles
-	strand    *strand // the one being simplified
+	strand    *strand     // the one being simplified
+	parts     []geom.Part // yet to do
+	strands   []strand
 	tolerance float64
 	// kept are the positions in it of the result so far.
 	kept []int
@@ -43,27 +45,53 @@ func (s *Simplifier) Append(c *geos.Context, dst []byte, g geom.WKB, tolerance f
 	if s.shape.Is(geom.TypePoint) {
 		return append(dst, g...), nil
 	}
-	if len(parts) == 0 || g.Type() == geom.TypeCollection || slices.ContainsFunc(parts, isMalformed) {
+	if slices.ContainsFunc(parts, isMalformed) || hasEmptyMember(g) {
 		return c.Apply(dst, g, func(g geos.Geom) geos.Geom { return g.SimplifyPreserveTopology(tolerance) })
 	}
-	s.tolerance = tolerance
+	s.tolerance, s.parts = tolerance, parts
 	s.obstacles.load(parts)
-	if len(parts) > 1 {
-		dst = geom.AppendHeader(dst, g.Type(), s.shape.Layout, len(parts))
-	}
-	strands := s.obstacles.strands
-	for i := range parts {
-		dst, strands = s.appendPart(dst, &parts[i], strands), strands[len(parts[i].Paths):]
-	}
-	return dst, nil
+	s.strands = s.obstacles.strands
+	return s.appendWhole(dst, g), nil
 }
 
-func (s *Simplifier) appendPart(dst []byte, part *geom.Part, strands []strand) []byte {
+// appendWhole takes the next parts, which are those of g. A multi-geometry of one part becomes that part.
+func (s *Simplifier) appendWhole(dst []byte, g geom.WKB) []byte {
+	if g.Type().IsSingle() {
+		part := &s.parts[0]
+		s.parts = s.parts[1:]
+		return s.appendPart(dst, part)
+	}
+	count := 0
+	for range g.Members {
+		count++
+	}
+	if count > 1 || g.Type() == geom.TypeCollection {
+		dst = geom.AppendHeader(dst, g.Type(), s.shape.Layout, count)
+	}
+	for member := range g.Members {
+		dst = s.appendWhole(dst, member)
+	}
+	return dst
+}
+
+func hasEmptyMember(g geom.WKB) bool {
+	for member := range g.Members {
+		if hasEmptyMember(member) {
+			return true
+		}
+	}
+	return g.IsNull() || !g.Type().IsSingle() && g.IsEmpty()
+}
+
+func (s *Simplifier) appendPart(dst []byte, part *geom.Part) []byte {
+	if part.Type == geom.TypePoint {
+		return append(dst, part.WKB...)
+	}
 	if part.Type == geom.TypePolygon {
 		dst = geom.AppendHeader(dst, part.Type, s.shape.Layout, len(part.Paths))
 	}
-	for i, path := range part.Paths {
-		s.strand, s.kept = &strands[i], append(s.kept[:0], 0)
+	for _, path := range part.Paths {
+		s.strand, s.strands, s.kept = &s.strands[0], s.strands[1:], append(s.kept[:0], 0)
 		s.reduce(0, len(path.XY)-1, 1)
 		if part.Type == geom.TypePolygon {
 			s.cutStart()
@@ -82,7 +110,7 @@ func (s *Simplifier) appendPart(dst []byte, part *geom.Part, strands []strand) [
 func isMalformed(part geom.Part) bool {
 	for _, p := range part.Paths {
 		path := p.XY
-		if closed := path[0] == path[len(path)-1]; closed && len(path) < ringVertices || !closed && part.Type == geom.TypePolygon {
+		if part.Type == geom.TypePolygon && (len(path) < ringVertices || path[0] != path[len(path)-1]) || part.Type == geom.TypeLineString && len(path) < 2 {
 			return true
 		}
 		if slices.ContainsFunc(path, func(p geom.Point) bool { return !(math.Abs(p.X)+math.Abs(p.Y) < maxCoordinate) }) {

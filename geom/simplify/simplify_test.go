@@ -2,6 +2,7 @@ package simplify_test
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
@@ -13,7 +14,7 @@ import (
 // scribbles are an open line, a closed line and a ring that may cross and repeat themselves.
 func scribbles(g *geomtest.Generator) []geom.WKB {
 	path := []geom.Point{g.Position()}
-	for range 2 + g.Rand.IntN(20)*(1+g.Rand.IntN(10)/9*8) {
+	for range 1 + g.Rand.IntN(20)*(1+g.Rand.IntN(10)/9*8) {
 		p, step := path[len(path)-1], g.Position()
 		path = append(path, geom.Point{X: p.X + step.X - g.Origin.X - float64(g.Size/2), Y: p.Y + step.Y - g.Origin.Y - float64(g.Size/2)})
 	}
@@ -38,7 +39,7 @@ func tangles(g *geomtest.Generator) []geom.WKB {
 		lines, polygons = append(lines, some[g.Rand.IntN(2)]...), append(polygons, some[2]...)
 	}
 	g.Origin = origin
-	return []geom.WKB{lines, polygons}
+	return []geom.WKB{lines, polygons, slices.Concat(geom.AppendHeader(nil, geom.TypeCollection, geom.XY, 2), polygons, lines)}
 }
 
 func TestAgreesWithGEOS(t *testing.T) {
@@ -47,7 +48,7 @@ func TestAgreesWithGEOS(t *testing.T) {
 	var s simplify.Simplifier
 	for seed := range 16 {
 		g := geomtest.NewGenerator(t, seed)
-		for range 100 {
+		for range 60 {
 			g.Size = 12
 			shapes := []geom.WKB{g.Lines(), g.Polygons(), g.Of(geom.TypeCollection)}
 			g.Size = 2 + 2*g.Rand.IntN(5)

@@ -156,7 +156,7 @@ func makeBuffer(dst []byte, r *fn.Row) ([]byte, error) {
 			return dst, fmt.Errorf("%q and %q are not a cap and a join, such as CAP_FLAT and JOIN_MITRE", r.Text(capName), r.Text(joinName))
 		}
 	}
-	return fn.Scratch[buffer.Builder](r).Append(r.Worker.GEOS(), dst, r.Geometry(0), r.Float(1), style)
+	return fn.Scratch[buffer.Builder](r).Append(r.Worker, dst, r.Geometry(0), r.Float(1), style)
 }
 
 func simplified(dst []byte, r *fn.Row, tolerance float64) ([]byte, error) {
