@@ -37,31 +37,35 @@ func (g *Graph) Faces() (faces []Outline, right []int32) {
 // island is the outside of a connected part of a graph.
 type island struct {
 	loops []Loop
-	east  geom.Point // its last vertex by x and then y
+	foot  geom.Point // the first of its vertices by [compareFeet]
 	width float64
 }
 
+// compareFeet orders points from south to north, and then from east to west.
+func compareFeet(p, q geom.Point) int { return cmp.Or(cmp.Compare(p.Y, q.Y), cmp.Compare(q.X, p.X)) }
+
 func (g *Graph) newIsland(loops []Loop) island {
-	east := g.start(loops[0][0])
-	west := east.X
+	foot, box := g.start(loops[0][0]), geom.EmptyBox()
 	(&Outline{Holes: loops}).Each(func(h int32) {
-		if west = min(west, g.start(h).X); east.Before(g.start(h)) {
-			east = g.start(h)
+		p := g.start(h)
+		if box = box.Extend(p.X, p.Y); p.Y <= foot.Y && compareFeet(p, foot) < 0 {
+			foot = p
 		}
 	})
-	return island{loops, east, east.X - west}
+	return island{loops, foot, box.MaxX - box.MinX}
 }
 
 // place notes the face around each island to the right of its half-edges. It is
-// that of the next edge to the east, whose own island has been placed before.
+// that of the next edge east of its foot, whose own island has been placed before.
+// A ray from any higher vertex could graze the tops of a whole row of like islands.
 func (g *Graph) place(islands []island, right []int32) {
 	islands = slices.Clone(islands)
-	slices.SortFunc(islands, func(a, b island) int { return cmp.Compare(b.east.X, a.east.X) })
+	slices.SortFunc(islands, func(a, b island) int { return compareFeet(a.foot, b.foot) })
 	edges := g.indexBorders(right)
 	bounds := edges.tree.Bounds()
 	least := max((bounds.MaxX-bounds.MinX)/(1<<20), math.SmallestNonzeroFloat64)
 	for _, island := range islands {
-		if facing := edges.facing(island.east, max(island.width, least)); facing != None {
+		if facing := edges.facing(island.foot, max(island.width, least)); facing != None {
 			(&Outline{Holes: island.loops}).Each(func(h int32) { right[h] = right[facing] })
 		}
 	}
