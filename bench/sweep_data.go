@@ -53,7 +53,7 @@ func (w *sweeper) pipelineJob(name, output string, sources []source, steps strin
 }
 
 // layer provides a generated layer, or the tiles of a real file.
-func (w *sweeper) layer(ctx context.Context, name, real string) (source, error) {
+func (w *sweeper) layer(ctx context.Context, name, realFile string) (source, error) {
 	input := source{"id": name, "uri": name + ".parquet"}
 	switch name {
 	case "orders", "customers":
@@ -61,8 +61,8 @@ func (w *sweeper) layer(ctx context.Context, name, real string) (source, error) 
 	case "roads_3d", "parcels_3d":
 		return input, w.addHeights(ctx, name)
 	}
-	if real != "" {
-		return input, w.tile(ctx, real, input.uri())
+	if realFile != "" {
+		return input, w.tile(ctx, realFile, input.uri())
 	}
 	return input, w.provide(ctx, input.uri())
 }

@@ -72,7 +72,7 @@ func (*wktFile) Finish(*work.Worker) error { return nil }
 // Register a format of your own.
 func ExampleRegistry_format() {
 	ctx, dir := context.Background(), must(os.MkdirTemp("", "wkt"))
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	must(0, os.WriteFile(dir+"/in.wkt", []byte("LINESTRING (0 0, 2 4)\nPOINT (7 8)\n"), 0o600))
 
 	registry := engine.Builtins()

@@ -58,7 +58,7 @@ output: {layer: centres}`)))
 // With a cache, the districts are read and indexed once, for all the calls.
 func ExampleCache() {
 	ctx, dir := context.Background(), sampleTown()
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	e := engine.New(engine.Builtins())
 	defer e.Close()
 	pipeline := must(e.Parse("locate", []byte(`

@@ -30,7 +30,7 @@ func sampleTown() string {
 // Load a pipeline file, and run it.
 func Example() {
 	ctx, dir := context.Background(), sampleTown()
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 
 	e := engine.New(engine.Builtins())
 	defer e.Close()
@@ -43,7 +43,7 @@ func Example() {
 // Make a pipeline of Go values, in place of YAML.
 func ExampleEngine_Build() {
 	ctx, dir := context.Background(), sampleTown()
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	e := engine.New(engine.Builtins())
 	defer e.Close()
 
@@ -66,7 +66,7 @@ func ExampleEngine_Build() {
 // Problems are values, each with its place in the file.
 func ExamplePipeline_Check() {
 	ctx, dir := context.Background(), sampleTown()
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	e := engine.New(engine.Builtins())
 	defer e.Close()
 	pipeline := must(e.Parse("tall.yaml", []byte(`sources: [{id: buildings, uri: data/buildings.geojson}]
@@ -86,7 +86,7 @@ output: {path: tall.gpkg, layer: tall}`)))
 // Follow a run as it goes, and account for its rows afterwards.
 func ExampleReport() {
 	ctx, dir := context.Background(), sampleTown()
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	e := engine.New(engine.Builtins())
 	defer e.Close()
 	pipeline := must(e.Load(dir + "/first.yaml"))
@@ -109,7 +109,7 @@ func ExampleReport() {
 // See what a file holds.
 func ExampleEngine_Inspect() {
 	ctx, dir := context.Background(), sampleTown()
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	e := engine.New(engine.Builtins())
 	defer e.Close()
 
@@ -122,7 +122,7 @@ func ExampleEngine_Inspect() {
 // Add Shapefile, FlatGeobuf and the other formats that need GDAL.
 func Example_gdal() {
 	ctx, dir := context.Background(), sampleTown()
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 
 	registry := engine.Builtins()
 	registry.Formats = append(registry.Formats, gdal.Formats()...)

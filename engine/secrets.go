@@ -7,6 +7,9 @@ import (
 	"github.com/gander-geo/gander/internal/secret"
 )
 
+// Mask hides the passwords and keys of any URLs in a text.
+func Mask(text string) string { return secret.Mask(text) }
+
 // MaskFile is the text of a pipeline file, valid or not, with its secrets hidden.
 func MaskFile(text []byte) string { return secretsOf(text).Mask(string(text)) }
 

@@ -14,7 +14,6 @@ import (
 
 	"github.com/gander-geo/gander/cmd/internal/terminal"
 	"github.com/gander-geo/gander/engine"
-	"github.com/gander-geo/gander/internal/secret"
 )
 
 func newInitCommand() *cobra.Command {
@@ -94,7 +93,7 @@ func (s *starter) add(uri string, dataset *engine.Dataset) error {
 		s.sources = append(s.sources, starterSource{layer, id, uri, len(dataset.Layers) > 1 || strings.Contains(uri, "://") && layer.Name != ""})
 	}
 	if len(s.sources) == before {
-		return cmp.Or(unreadable(dataset), fmt.Errorf("%s has no layers", secret.Mask(uri)))
+		return cmp.Or(unreadable(dataset), fmt.Errorf("%s has no layers", engine.Mask(uri)))
 	}
 	return nil
 }

@@ -32,6 +32,6 @@ func Resolve(dir, path string) string {
 	return filepath.Join(dir, path)
 }
 
-// UnfinishedSuffix, added to the name of a file, gives that of the note that lies
+// UnfinishedSuffix is added to the name of a file to give that of the note that lies
 // beside it while it is replaced together with other files. Such a file is not to be read.
 const UnfinishedSuffix = ".UNFINISHED.txt"
