@@ -57,7 +57,7 @@ func TestPolygonizeAgreesWithGEOS(t *testing.T) {
 func TestPolygonizeIgnoresCopies(t *testing.T) {
 	eachScene(t, func(s *scene) {
 		shapes := s.draw(2)
-		s.checkFaces(shapes, must(Polygonize(s.worker, slices.Repeat(shapes, 20))))
+		s.checkFaces(shapes, testkit.Must(Polygonize(s.worker, slices.Repeat(shapes, 20))))
 	})
 }
 
