@@ -14,7 +14,7 @@ import (
 	"os"
 
 	"github.com/gander-geo/gander/engine"
-	"github.com/gander-geo/gander/io/gdal"
+	"github.com/gander-geo/gander/io/gdal" //nolint:depguard // some workloads need these formats, and this is how an embedder adds them
 )
 
 func main() {
