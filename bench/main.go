@@ -1,6 +1,6 @@
 // Command bench times gander beside its peers, and checks that they agree.
 //
-//	go run ./bench [flags] [workload pattern ...] [memory] [prepared] [spill]
+//	go run ./bench [flags] [workload pattern ...] [memory] [prepared] [spill] [editor]
 //	go run ./bench [flags] sweep [case pattern ...]
 //	go run ./bench publish PAGE.md RESULTS.json ...
 //
@@ -9,7 +9,8 @@
 // for that. The argument "memory" compares gander's peak at point_join with its
 // peak at ten times the trips, and "prepared" times a small call of the library.
 // The argument "spill" runs a sort, a dissolve and a join on layers five times as
-// large as their memory limit; it needs 20 GB of disk.
+// large as their memory limit; it needs 20 GB of disk. "editor" times the wait
+// from an edit to its preview.
 //
 // gander and duck soup are timed as whole processes, running the same file of
 // pipelines/. The other peers, in peers/, are timed without Python's start-up
@@ -79,7 +80,7 @@ func main() {
 }
 
 func usage() {
-	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory] [prepared] [spill]\n"+
+	fmt.Fprintln(os.Stderr, "Usage: go run ./bench [flags] [workload pattern ...] [memory] [prepared] [spill] [editor]\n"+
 		"       go run ./bench [flags] sweep [case pattern ...]\n"+
 		"       go run ./bench publish PAGE.md RESULTS.json ...\n\nFlags:")
 	flag.PrintDefaults()
@@ -106,6 +107,12 @@ func run(ctx context.Context, s *settings, patterns []string) error {
 		return err
 	}
 	prepared, spills := slices.Contains(patterns, preparedCheck), slices.Contains(patterns, spillCheck)
+	editor := slices.Contains(patterns, editorCheck)
+	if s.generate && editor {
+		if err := s.prepareEditor(ctx); err != nil {
+			return err
+		}
+	}
 	if s.generate {
 		if err := s.prepare(ctx, selected, memory, prepared); err != nil || !spills {
 			return err
@@ -134,6 +141,9 @@ func run(ctx context.Context, s *settings, patterns []string) error {
 	}
 	if spills {
 		r.Spills, err = s.measureSpills(ctx)
+	}
+	if editor {
+		r.Editor = s.measureEditor(ctx)
 	}
 	fmt.Print(r.markdown())
 	return errors.Join(err, r.save(s.json), r.failure())

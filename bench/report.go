@@ -19,6 +19,7 @@ type report struct {
 	Workloads []result          `json:"workloads"`
 	Memory    *growth           `json:"memory,omitempty"`
 	Prepared  *latency          `json:"prepared,omitempty"`
+	Editor    []editTime        `json:"editor,omitempty"`
 	Spills    []spill           `json:"spills,omitempty"`
 }
 
@@ -61,6 +62,9 @@ func (r *report) failure() error {
 		note(memoryCheck, &r.Memory.Tenfold)
 	}
 	note(preparedCheck, (*attempt)(r.Prepared))
+	for _, e := range r.Editor {
+		note("editing "+e.Name, &attempt{Program: gander, Problem: e.Problem})
+	}
 	for _, s := range r.Spills {
 		note(s.Name, &s.Limited)
 		note(s.Name, &s.Ample)
@@ -84,6 +88,12 @@ func (r *report) markdown() string {
 	}
 	if r.Prepared != nil {
 		text += header("Prepared call", "Median", "Target") + r.Prepared.row()
+	}
+	if len(r.Editor) > 0 {
+		text += header("Editor", "First preview", "Edit to preview", "Target")
+		for _, e := range r.Editor {
+			text += e.row()
+		}
 	}
 	if len(r.Spills) > 0 {
 		text += header("Larger than memory", "Limited", "Its memory", "Ample", "Its memory", "Target")

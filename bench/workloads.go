@@ -164,7 +164,8 @@ func selectWorkloads(patterns []string) (selected []workload, memory bool, err e
 	for _, pattern := range patterns {
 		if pattern == memoryCheck {
 			memory = true
-		} else if pattern != preparedCheck && pattern != spillCheck && !slices.ContainsFunc(all, func(w workload) bool { return matches(pattern, w.name) }) {
+		} else if !slices.Contains([]string{preparedCheck, spillCheck, editorCheck}, pattern) &&
+			!slices.ContainsFunc(all, func(w workload) bool { return matches(pattern, w.name) }) {
 			return nil, false, fmt.Errorf("no workload matches %q; -help lists them", pattern)
 		}
 	}

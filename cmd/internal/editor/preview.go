@@ -63,8 +63,7 @@ func (s *Server) check(ctx context.Context, d draft) (outcome, error) {
 	if err != nil {
 		return outcomeOf(nil, err), nil
 	}
-	// A check reaches no host, so it need not hold any back.
-	return outcomeOf(pipeline.Check(ctx, s.options(d, s.newGuard(true, nil)))), nil
+	return outcomeOf(pipeline.Check(ctx, s.options(d, s.newGuard(false, d.Grants)))), nil
 }
 
 // look previews a draft. The preview is nil if a problem or a hold is in the way.

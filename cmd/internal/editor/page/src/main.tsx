@@ -3,7 +3,7 @@ import { redo, undo } from "@codemirror/commands";
 import { effect } from "@preact/signals";
 import "maplibre-gl/dist/maplibre-gl.css";
 import { render } from "preact";
-import { openFirst, save } from "./model/files";
+import { openFirst, refresh, save } from "./model/files";
 import { followText } from "./model/preview";
 import { run, status } from "./model/run";
 import { addFiles } from "./model/sources";
@@ -40,6 +40,7 @@ function onDrag(event: DragEvent) {
 
 addEventListener("keydown", onShortcut, { capture: true });
 for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag, { capture: true });
+addEventListener("focus", () => attempt(refresh()));
 addEventListener("beforeunload", (event) => {
   if (isDirty.value || status.value === "running") event.preventDefault();
 });

@@ -33,7 +33,10 @@ export function Card({ id, title, summary, badge, path, children }: CardProps) {
   const isItem = typeof index === "number" && path !== outline.value.root && path !== outline.value.destination;
   const card = useRef<HTMLElement>(null);
   useEffect(() => {
-    if (isOpen) card.current?.scrollIntoView({ block: "nearest" });
+    if (!isOpen) return;
+    card.current?.scrollIntoView({ block: "nearest" });
+    // A card that was just added or moved takes the focus.
+    if (!window.document.activeElement?.closest(".flow")) card.current?.querySelector("button")?.focus();
   }, [isOpen]);
   return (
     <section

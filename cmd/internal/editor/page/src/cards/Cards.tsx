@@ -150,7 +150,7 @@ export function Cards() {
       <Card
         id="mapping"
         title="Mapping"
-        summary={mapped ? `${mapped} of your choice` : "all columns"}
+        summary={mapped ? `${mapped} ${mapped === 1 ? "column" : "columns"}` : "all columns"}
         badge={<Icon name="columns" />}
         path={mapping}
       >

@@ -10,16 +10,21 @@ import { entriesOf, isEntries, listOf, type Path, textOf, type Value } from "../
 import { type FieldProps, useColumnNames } from "./context";
 import { AddColumns, ItemTools } from "./controls";
 import { isMapping, Mapping } from "./Mapping";
+import { isRules, Rules } from "./Rules";
 import { Scalar } from "./Scalar";
 
 /** How many of an object's keys show from the start, beside those that are required or set. */
 const firstKeys = 2;
 
-const isWide = (schema: Schema) => ["list", "map", "object"].includes(schema["x-type"] ?? "") || schema["x-holds"] === "SQL";
+const isWide = (key: string, schema: Schema) =>
+  ["uri", "url", "description"].includes(key) ||
+  ["list", "map", "object"].includes(schema["x-type"] ?? "") ||
+  schema["x-holds"] === "SQL";
 
 export function Field(props: FieldProps) {
   const { schema, path } = props;
   if (isMapping(schema)) return <Mapping {...props} />;
+  if (isRules(schema)) return <Rules {...props} />;
   if (schema["x-type"] === "list") return <List {...props} />;
   if (schema["x-type"] === "map") return <Entries {...props} />;
   if (schema["x-type"] !== "object") return <Scalar {...props} />;
@@ -51,26 +56,20 @@ export function Form({ schema, path, omit = [], open = [] }: { schema: Schema; p
   const hidden = keys.filter((key) => !shown.has(key));
   return (
     <div class="form">
-      {[...keys.filter((key) => shown.has(key) || showsAll)].map((key) => {
-        const field = resolve(schema.properties?.[key]);
-        return (
-          <div
-            key={key}
-            class={
-              isWide(field) || (field["x-type"] === "text" && /^(uri|path|description|output)$/.test(key))
-                ? "field wide"
-                : "field"
-            }
-            data-key={key}
-          >
-            <span class="label" title={field.description}>
-              {labelOf(key)}
-            </span>
-            <Field schema={field} path={[...path, key]} label={labelOf(key)} optional={!isRequired(key)} />
-            {showsAll && <small>{field.description}</small>}
-          </div>
-        );
-      })}
+      {keys
+        .filter((key) => shown.has(key) || showsAll)
+        .map((key) => {
+          const field = resolve(schema.properties?.[key]);
+          return (
+            <div key={key} class={isWide(key, field) ? "field wide" : "field"} data-key={key}>
+              <span class="label" title={field.description}>
+                {labelOf(key)}
+              </span>
+              <Field schema={field} path={[...path, key]} label={labelOf(key)} optional={!isRequired(key)} />
+              {showsAll && <small>{field.description}</small>}
+            </div>
+          );
+        })}
       <button class="quiet more" aria-expanded={showsAll} onClick={() => setShowsAll(!showsAll)}>
         {showsAll ? "Fewer options" : hidden.length > 0 ? `More options (${hidden.length})` : "Explain the options"}
       </button>

@@ -54,6 +54,15 @@ export async function openFirst() {
   if (name) await open(name);
 }
 
+/** Takes up what another program saved, unless there are changes here. */
+export async function refresh() {
+  await listFiles();
+  const file = opened.value;
+  if (!file || !projectFiles.value.pipelines.includes(file.name)) return;
+  const onDisk = await get<PipelineFile>(withQuery("pipeline", { name: file.name }));
+  if (file.version && opened.value === file && !isDirty.value && onDisk.version !== file.version) show(onDisk);
+}
+
 export async function save(replace = false): Promise<void> {
   const [file, saved] = [opened.value, text.value];
   if (!file) return;

@@ -5,14 +5,15 @@ import { confirm, pick } from "../view/dialogs";
 import { set } from "../yaml/edit";
 import { type Entries, listOf } from "../yaml/value";
 import { listFiles } from "./files";
-import { choose, outline, valueAt } from "./state";
+import { choose, outline, valueAt, whilePending } from "./state";
 
 interface Dataset {
   format: string;
   layers: { name: string; crs?: string; guess?: Record<string, string> }[];
 }
 
-export const inspect = (uri: string, format: string, layer = "") => post<Dataset>("inspect", { uri, format, layer });
+export const inspect = (uri: string, format: string, layer = "") =>
+  whilePending("Reading the source…", post<Dataset>("inspect", { uri, format, layer }));
 
 /** Spells a file's name so that no part of it is taken for a parameter. */
 export const literal = (name: string) => name.replaceAll("${", () => "$${");
@@ -73,7 +74,7 @@ async function upload(file: File, replace = false): Promise<string | undefined> 
 /** Keeps files in data/, and adds those that are data sets rather than their sidecars. */
 export async function addFiles(files: File[]) {
   const kept = [];
-  for (const file of files) kept.push(await upload(file));
+  for (const file of files) kept.push(await whilePending(`Copying ${file.name}…`, upload(file)));
   await listFiles();
   const names = kept.filter((name) => name !== undefined);
   const isSidecar = (name: string) => names.length > 1 && /\.(dbf|shx|prj|cpg|qix|sbn|sbx|xsd|gfs|shp\.xml)$/i.test(name);

@@ -52,6 +52,13 @@ export const view = signal<"Cards" | "YAML">("Cards");
 export const drawer = signal<"Table" | "Problems" | "Run" | "History">("Table");
 
 export const notice = signal("");
+/** What the user is waiting for, other than a preview or a run. */
+export const pending = signal("");
+
+export function whilePending<T>(what: string, action: Promise<T>): Promise<T> {
+  [pending.value, notice.value] = [what, ""];
+  return action.finally(() => (pending.value = ""));
+}
 
 /** Shows an action's failure, unless a newer action has replaced it. */
 export function attempt(action: Promise<unknown>) {

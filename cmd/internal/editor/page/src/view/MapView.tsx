@@ -1,6 +1,6 @@
 // The map of the previewed rows, drawn from the server's tiles.
 import { effect, signal } from "@preact/signals";
-import { Map as MapLibre, NavigationControl, Popup, ScaleControl, setWorkerUrl } from "maplibre-gl";
+import { AttributionControl, Map as MapLibre, NavigationControl, Popup, ScaleControl, setWorkerUrl } from "maplibre-gl";
 import { render } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { type Bounds, get, type Row } from "../api";
@@ -85,12 +85,21 @@ export function MapView() {
     if (!container.current) return;
     setWorkerUrl(new URL("bundle/worker.js", location.href).href);
     try {
-      map.current = new MapLibre({ container: container.current, dragRotate: false, renderWorldCopies: false, fadeDuration: 0 });
+      map.current = new MapLibre({
+        container: container.current,
+        attributionControl: false,
+        dragRotate: false,
+        renderWorldCopies: false,
+        fadeDuration: 0,
+      });
     } catch {
       container.current.textContent = "The map needs WebGL, which this browser does not offer.";
       return;
     }
-    map.current.addControl(new NavigationControl({ showCompass: false })).addControl(new ScaleControl());
+    map.current
+      .addControl(new NavigationControl({ showCompass: false }))
+      .addControl(new ScaleControl())
+      .addControl(new AttributionControl({ compact: false }));
     follow(map.current);
     offerPopups(map.current);
   }, []);

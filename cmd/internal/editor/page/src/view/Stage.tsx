@@ -28,7 +28,7 @@ function Obstacle() {
       </div>
     );
   }
-  if (answer?.holds && !answer.rows) {
+  if (answer?.holds) {
     const { holds } = answer;
     return (
       <div class="obstacle">

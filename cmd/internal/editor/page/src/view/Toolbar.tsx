@@ -2,7 +2,7 @@ import { redo, redoDepth, undo, undoDepth } from "@codemirror/commands";
 import { Select } from "../forms/controls";
 import { create, open, projectFiles, save } from "../model/files";
 import { cancel, run, status } from "../model/run";
-import { attempt, isDirty, opened, text } from "../model/state";
+import { attempt, isDirty, opened, pending, text } from "../model/state";
 import { editor } from "../text/editor";
 import { Icon, IconButton } from "./icons";
 
@@ -26,7 +26,7 @@ export function Toolbar() {
       <IconButton icon="undo" label="Undo" disabled={undoDepth(state) === 0} onClick={() => undo(editor)} />
       <IconButton icon="redo" label="Redo" disabled={redoDepth(state) === 0} onClick={() => redo(editor)} />
       <span class="muted" role="status">
-        {isUnsaved ? "Not saved" : "Saved"}
+        {pending.value || (isUnsaved ? "Not saved" : "Saved")}
       </span>
       <span class="spacer" />
       {status.value === "running" ? (
