@@ -39,7 +39,7 @@ func (k *keptRows) index() error {
 		return nil
 	}
 	if k.table.CRS() == "" {
-		return errors.New("these rows have no CRS: set `crs` on their source")
+		return errors.New("the rows have no CRS, so set `crs` on their source")
 	}
 	onGlobe, err := k.table.Reproject("EPSG:4326")
 	if err == nil {

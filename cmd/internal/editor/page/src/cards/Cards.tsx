@@ -29,7 +29,7 @@ function summaryOf(part: Part): string {
   if (part.kind === "source") return textAt(part.path, "uri").replace(/\/\/[^/]*@|\?.*|password=.*/g, "…");
   const keys = part.kind === "layer" ? ["branch", "filter", "crs"] : Object.keys(entriesOf(valueAt(part.path)));
   return keys
-    .filter((key) => key !== "type" && key !== "id")
+    .filter((key) => key !== "type" && (key !== "id" || part.isSnapshot))
     .flatMap((key) => valueAt([...part.path, key]) || [])
     .map((value) => (typeof value === "string" ? value : inline(value)))
     .join(" · ");

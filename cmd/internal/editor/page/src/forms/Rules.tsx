@@ -27,7 +27,13 @@ export function Rules({ schema, path }: FieldProps) {
           });
         return (
           <div key={i} class="row rule" title={properties[test]?.description}>
-            <Select label="Test" value={test} choices={tests} describe={labelOf} onChoose={changeTest} />
+            <Select
+              label="Test"
+              value={test}
+              choices={tests}
+              describe={(key) => labelOf(key.replace(/^is_/, ""))}
+              onChoose={changeTest}
+            />
             {!isFlag(test) && field(test)}
             <span class="sign">→</span>
             {field("value")}

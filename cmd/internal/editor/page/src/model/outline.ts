@@ -12,6 +12,7 @@ export interface Part {
   /** The part whose rows it works on, and those that it looks things up in. */
   input?: Part;
   sides: Part[];
+  isSnapshot?: boolean;
   /** The sources and snapshots that it may name. */
   names: Map<string, Part>;
 }
@@ -63,7 +64,8 @@ export function outlineOf(file: Value, index: number): Outline {
     const [type, branch, rejects] = [textAt(path, "type"), textAt(path, "branch"), textAt(path, "rejects")];
     const step = add("step", labelOf(type), path, { step: i + 1 }, branch ? names.get(branch) : end);
     step.sides = keysHolding(schemaAt(file, path), "source").flatMap((key) => names.get(textAt(path, key)) ?? []);
-    if (type === "snapshot") names.set(textAt(path, "id"), step);
+    step.isSnapshot = type === "snapshot";
+    if (step.isSnapshot) names.set(textAt(path, "id"), step);
     if (branch) names.set(branch, step);
     else end = step;
     if (rejects) add("rejects", rejects, path, { layer: rejects }, step);

@@ -31,7 +31,15 @@ async function valuesOf(schema: Schema, file: Value, path: Path): Promise<Comple
     apply: holds === "SQL" ? quoteColumn(name) : name,
   }));
   if (holds !== "SQL") return named;
-  return [...named, ...catalog.functions.map((f) => ({ label: f.name, apply: f.name + "(", detail: f.signature, info: f.doc }))];
+  return [
+    ...named,
+    ...catalog.functions.map((f) => ({
+      label: f.name,
+      apply: f.name + "(",
+      detail: f.signature.replace(f.name, ""),
+      info: f.doc,
+    })),
+  ];
 }
 
 export async function complete(context: CompletionContext): Promise<CompletionResult | null> {

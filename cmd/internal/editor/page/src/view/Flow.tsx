@@ -5,61 +5,55 @@ import type { Part } from "../model/outline";
 import { counts } from "../model/preview";
 import { progress, status } from "../model/run";
 import { choose, outline, shownPart } from "../model/state";
+import { type Cell, layOut } from "./flowLayout";
 import { count } from "./Prose";
 
-const [width, height, gapX, gapY, margin] = [128, 30, 66, 12, 12];
+const [width, height, gapX, gapY, margin] = [124, 28, 60, 18, 12];
 
-interface Cell {
-  column: number;
-  lane: number;
-}
-
-/** Puts each part right of what it reads, in the first lane that has room for it and its connection. */
-function layOut(parts: Part[]): Map<Part, Cell> {
-  const cells = new Map<Part, Cell>();
-  const taken = new Set<string>();
-  const place = (part: Part, column: number, lane: number, from = column) => {
-    const span = Array.from({ length: column - from + 1 }, (_, i) => from + i);
-    while (span.some((column) => taken.has(`${column} ${lane}`))) lane++;
-    span.forEach((column) => taken.add(`${column} ${lane}`));
-    cells.set(part, { column, lane });
-  };
-  const visit = (part: Part): Cell | undefined => {
-    if (cells.has(part)) return cells.get(part);
-    const input = part.input && visit(part.input);
-    const isLoose = (side: Part) => side.kind === "source" && !cells.has(side);
-    const reads = [input, ...part.sides.filter((side) => !isLoose(side)).map(visit)];
-    const column = Math.max(part.kind === "source" ? 0 : 1, ...reads.map((cell) => (cell?.column ?? -1) + 1));
-    place(part, column, (input?.lane ?? 0) + (part.kind === "rejects" ? 1 : 0), input ? input.column + 1 : column);
-    part.sides.filter(isLoose).forEach((side) => place(side, column - 1, 1));
-    return cells.get(part);
-  };
-  const order = ["step", "layer", "rejects", "derived", "source"];
-  parts.toSorted((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind)).forEach(visit);
-  return cells;
-}
-
-function rowsLeaving({ point }: Part, report: Report | undefined): number | undefined {
+function rowsLeaving(part: Part, report: Report | undefined): number | undefined {
+  const { point } = part;
   const pipeline = report?.pipelines?.find((pipeline) => pipeline.number === point.pipeline);
   if (point.layer !== undefined) return pipeline?.layers?.find((layer) => layer.name === point.layer)?.out;
-  return pipeline?.steps?.findLast((step) => (point.step ? step.step === point.step : step.source === point.source))?.out;
+  const step = pipeline?.steps?.findLast((step) => (point.step ? step.step === point.step : step.source === point.source));
+  if (!step && part.isSnapshot && part.input) return rowsLeaving(part.input, report);
+  return step?.out;
+}
+
+/** The rows that reach a part, or that a layer keeps. */
+function rowsInto(part: Part, input: Part, report: Report | undefined): number | undefined {
+  if (part.point.layer !== undefined) return rowsLeaving(part, report);
+  const rows = rowsLeaving(input, report);
+  // A derived source that was kept from an earlier preview has not read its own source again.
+  return part.kind === "derived" && rows === 0 && rowsLeaving(part, report) ? undefined : rows;
 }
 
 const corner = ({ column, lane }: Cell) => ({ x: margin + column * (width + gapX), y: margin + lane * (height + gapY) });
 
+/** From one box's right side to another's left. */
+function onward(from: Cell, to: Cell) {
+  const [a, b] = [corner(from), corner(to)];
+  const [x1, y1, y2] = [a.x + width, a.y + height / 2, b.y + height / 2];
+  const path = `M${x1} ${y1}C${x1 + 14} ${y1} ${x1 + 2} ${y2} ${x1 + 18} ${y2}H${b.x}`;
+  return { path, x: b.x - gapX / 2 + (y1 === y2 ? 0 : 6), y: y2 - 5, anchor: "middle" };
+}
+
+/** Through the gap between two lanes, into a box's top or bottom. */
+function sideways(from: Cell, to: Cell) {
+  const [a, b, isDown] = [corner(from), corner(to), from.lane <= to.lane];
+  const x2 = b.x + width / 2 - (from.column === to.column ? 0 : 40);
+  const [y1, y2] = [from.lane < to.lane ? a.y + height : a.y, isDown ? b.y : b.y + height];
+  const gap = y2 + (isDown ? -gapY : gapY) / 2;
+  const x1 = from.column === to.column ? x2 : a.x + width - 16;
+  return { path: `M${x1} ${y1}V${gap}H${x2}V${y2}`, x: x2 + 5, y: gap + 4, anchor: "start" };
+}
+
 function Connection({ from, to, kind, rows }: { from?: Cell; to: Cell; kind: string; rows?: number }) {
   if (!from) return null;
-  const [a, b] = [corner(from), corner(to)];
-  const [x1, y1, x2, y2] = [a.x + width, a.y + height / 2, b.x, b.y + height / 2];
-  // A side source comes in from below, and a branch leaves early, so that the counts lie apart.
-  const isBelow = kind === "side" && y1 > y2;
-  const path = isBelow
-    ? `M${x1} ${y1}H${x2 + 6}q14 0 14 -14V${y2 + height / 2}`
-    : `M${x1} ${y1}C${x1 + 14} ${y1} ${x1 + 2} ${y2} ${x1 + 20} ${y2}H${x2}`;
+  const { path, x, y, anchor } = (kind === "side" || from.column >= to.column ? sideways : onward)(from, to);
   return (
     <g class={kind}>
       <path d={path} />
-      <text x={(isBelow ? x1 : x2 - gapX) + gapX / 2 + (y1 < y2 ? 6 : 0)} y={(isBelow ? y1 : y2) - 5}>
+      <text x={x} y={y} text-anchor={anchor}>
         {rows === undefined ? "" : count(rows)}
       </text>
     </g>
@@ -67,7 +61,7 @@ function Connection({ from, to, kind, rows }: { from?: Cell; to: Cell; kind: str
 }
 
 export function Flow() {
-  const cells = layOut(outline.value.parts);
+  const cells = layOut(outline.value);
   const report = status.value === "running" ? progress.value : counts.value;
   const corners = [...cells.values()].map(corner);
   const size = {
@@ -83,12 +77,7 @@ export function Flow() {
       <svg {...size} aria-hidden="true">
         {[...cells].map(([part, cell]) => [
           part.input && (
-            <Connection
-              from={cells.get(part.input)}
-              to={cell}
-              kind={part.kind}
-              rows={rowsLeaving(part.point.layer === undefined ? part.input : part, report)}
-            />
+            <Connection from={cells.get(part.input)} to={cell} kind={part.kind} rows={rowsInto(part, part.input, report)} />
           ),
           part.sides.map((side) => (
             <Connection key={side.key} from={cells.get(side)} to={cell} kind="side" rows={rowsLeaving(side, report)} />

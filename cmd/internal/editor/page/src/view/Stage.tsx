@@ -4,7 +4,7 @@ import { showSourcePicker } from "../cards/SourcePicker";
 import { hasSources, isBusy, preview, rows, showsAll, showsInput } from "../model/preview";
 import { drawer, grants, shownPart } from "../model/state";
 import { MapView } from "./MapView";
-import { rowCount } from "./Prose";
+import { Prose, rowCount } from "./Prose";
 
 function Toggle({ label, state }: { label: string; state: Signal<boolean> }) {
   return (
@@ -47,8 +47,13 @@ function Obstacle() {
       </div>
     );
   }
-  const unmapped = rows.value?.geometry === false ? "These rows have no geometry." : rows.value?.unmapped;
-  return unmapped ? <p class="obstacle">{unmapped}</p> : null;
+  const unmapped =
+    rows.value?.geometry === false ? "These rows have no geometry." : rows.value?.unmapped?.replace(/^/, "There is no map: ");
+  return unmapped ? (
+    <p class="obstacle">
+      <Prose text={unmapped} />
+    </p>
+  ) : null;
 }
 
 export function Stage() {
