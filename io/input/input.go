@@ -135,7 +135,11 @@ func (o *Opener) Fetch(ctx context.Context, uri string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return o.local(ctx, file{store: from, name: name})
+	f := file{store: from, name: name}
+	if err := f.checkFinished(ctx); err != nil {
+		return "", err
+	}
+	return o.local(ctx, f)
 }
 
 // storeOf splits a URI into a store and a name in it.

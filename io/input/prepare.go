@@ -19,6 +19,9 @@ type openFunc func(w *work.Worker, r format.Request) (format.Source, error)
 
 // prepare fetches and unpacks a file, and finds its reader.
 func (o *Opener) prepare(ctx context.Context, f *format.Format, at file) (openFunc, error) {
+	if err := at.checkFinished(ctx); err != nil {
+		return nil, err
+	}
 	inside, inArchive := at.store.(*archive)
 	switch {
 	case inArchive && inside.folders[at.name] != nil && !isFolderFormat(at.name):

@@ -82,7 +82,7 @@ func isFolderFormat(name string) bool { return hasSuffix(name, ".gdb") }
 func (o *Opener) local(ctx context.Context, f file) (string, error) {
 	switch from := f.store.(type) {
 	case disk:
-		return f.name, checkFinished(f.name)
+		return f.name, nil
 	case site:
 		return o.once(f.key(), from.fileName(f.name), func(to string) error { return from.copyWithSidecars(ctx, f.name, to) })
 	}
@@ -183,13 +183,27 @@ func (disk) list(_ context.Context, folder, prefix string) (entries []entry, err
 }
 
 // checkFinished refuses a file that is being replaced together with others.
-func checkFinished(path string) error {
+func (f file) checkFinished(ctx context.Context) error {
+	switch from := f.store.(type) {
+	case disk:
+		return from.checkFinished(f.name)
+	case bucketStore:
+		return from.checkFinished(ctx, f.name)
+	}
+	return nil
+}
+
+func (disk) checkFinished(path string) error {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
 		path = resolved
 	}
 	if _, err := os.Lstat(path + format.UnfinishedSuffix); err != nil {
 		return nil
 	}
+	return errUnfinished(path)
+}
+
+func errUnfinished(path string) error {
 	return diag.Errorf("a run is replacing it together with other files, or was stopped while doing so").
 		Hintf("let that run end, or run it again; see %s", filepath.Base(path)+format.UnfinishedSuffix)
 }
@@ -213,7 +227,7 @@ func (b bucketStore) list(ctx context.Context, folder, prefix string) (entries [
 	keys, err := b.List(ctx, folder+prefix)
 	for _, key := range keys {
 		if name, isFolder := strings.CutSuffix(strings.TrimPrefix(key, folder), "/"); name != "" {
-			entries = append(entries, entry{name, isFolder})
+			entries = append(entries, entry{strings.TrimSuffix(name, format.UnfinishedSuffix), isFolder})
 		}
 	}
 	return entries, err
@@ -222,6 +236,14 @@ func (b bucketStore) list(ctx context.Context, folder, prefix string) (entries [
 func (b bucketStore) copy(ctx context.Context, name, to string) error {
 	_, err := b.copyRange(ctx, name, "", to)
 	return err
+}
+
+func (b bucketStore) checkFinished(ctx context.Context, name string) error {
+	note := name + format.UnfinishedSuffix
+	if keys, _ := b.List(ctx, note); slices.Contains(keys, note) { // a bucket may allow reading but not listing
+		return errUnfinished(name)
+	}
+	return nil
 }
 
 func (b bucketStore) copyRange(ctx context.Context, name, byteRange, to string) (http.Header, error) {

@@ -76,6 +76,11 @@ func TestS3(t *testing.T) {
 	f.check(f.add("s3://maps/many.parquet", "layers: [{layer: b, mapping: [{to: n, expr: '2'}]}, {layer: a}]", "n=1"))
 	f.expect("uri: 's3://maps/m*/?.parquet'", "1"+point+" | 2"+point)
 	f.refused(run("s3://maps/many/*.parquet", "s3://maps/many/a.parquet"), "both an input and the output")
+	_, err = client.PutObject(t.Context(), "maps", "many/b.parquet.UNFINISHED.txt", strings.NewReader("1"), 1, minio.PutObjectOptions{})
+	f.check(err)
+	f.refused(run("s3://maps/many/*.parquet", "out.csv"), "was stopped")
+	f.check(f.add("s3://maps/many.parquet", "layers: [{layer: b}, {layer: a}]", "n=1"))
+	f.check(run("s3://maps/many/*.parquet", "out.csv"))
 	f.refused(run("s3://maps/gone.csv", "out.csv"), "does not exist")
 	f.refused(run("s3://maps/gone*.csv", "out.csv"), "no file matches")
 

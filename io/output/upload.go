@@ -2,12 +2,14 @@ package output
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/input"
 	"github.com/gander-geo/gander/io/internal/s3"
 	"github.com/gander-geo/gander/io/web"
@@ -29,7 +31,11 @@ func (o *Output) startUpload(bucket string) (err error) {
 	return err
 }
 
+const uploadNote = "gander is replacing this file together with others, or was stopped while doing so. " +
+	"Do not use them until a run has written them all.\n"
+
 // upload puts every file of the outbox in the bucket, a file's sidecars before it.
+// If there are several, each main file has a note beside it until all have arrived.
 func (o *Output) upload(ctx context.Context) error {
 	home, _ := path.Split(o.layout.PathOf("layer"))
 	_, folder, _ := s3.Split(home)
@@ -45,7 +51,14 @@ func (o *Output) upload(ctx context.Context) error {
 			mains = append(mains, file.Name())
 		}
 	}
-	for _, name := range slices.Concat(sidecars, mains) {
+	var notes []string
+	for i := 0; i < len(mains) && len(files) > 1; i++ {
+		notes = append(notes, mains[i]+format.UnfinishedSuffix)
+		if err := os.WriteFile(filepath.Join(o.outbox, notes[i]), []byte(uploadNote), 0o666); err != nil {
+			return err
+		}
+	}
+	for _, name := range slices.Concat(notes, sidecars, mains) {
 		if err := o.bucket.Put(ctx, folder+name, filepath.Join(o.outbox, name)); err != nil {
 			return err
 		}
@@ -53,6 +66,11 @@ func (o *Output) upload(ctx context.Context) error {
 	for _, name := range mains {
 		if err := o.removeStaleObjects(ctx, folder, name, sidecars); err != nil {
 			return err
+		}
+	}
+	for _, note := range notes {
+		if err := o.bucket.Remove(ctx, folder+note); err != nil {
+			return fmt.Errorf("the files are uploaded, but %s cannot be deleted: %w", note, err)
 		}
 	}
 	return nil
