@@ -3,7 +3,7 @@
 // [Builder.Append] draws the round buffer of one point, line or polygon without
 // holes in Go, where its outline is a single ring and no choice along it is a
 // near tie. The ring is then GEOS's, to within rounding, though it may start
-// elsewhere. A shape of many parts gets the union of their buffers, whose parts
+// elsewhere. A shape of many parts or holes is done piece by piece, and these
 // may come in another order. GEOS does everything else.
 package buffer
 
@@ -19,9 +19,6 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 )
 
-// manyParts is the fewest that are buffered one by one.
-const manyParts = 4
-
 // Builder holds memory that buffers reuse. Its zero value is ready, and serves
 // one goroutine at a time.
 type Builder struct {
@@ -30,7 +27,7 @@ type Builder struct {
 	curve   curve
 	trimmer trimmer
 	checker valid.Checker
-	helpers work.Local[Builder] // for the parts of a shape
+	helpers work.Local[Builder] // for the pieces of a shape
 	uniter  dissolve.Uniter
 }
 
@@ -46,38 +43,10 @@ func (b *Builder) Append(w *work.Worker, dst []byte, g geom.WKB, distance float6
 	if !g.IsNull() && g.Layout() != geom.XY {
 		g = geom.AppendFlat(nil, g, geom.XY)
 	}
-	if parts := b.separable(g, distance); parts != nil {
-		return b.appendUnited(w, dst, parts, distance, style)
+	if out, done, err := b.appendInPieces(w, dst, g, distance, style); done || err != nil {
+		return out, err
 	}
 	return w.GEOS().Apply(dst, g, func(g geos.Geom) geos.Geom { return g.Buffer(distance, style) })
-}
-
-// separable gives the parts of g, if they are many and its buffer is the union of theirs.
-// The time that GEOS takes for them all grows with the square of their number.
-func (b *Builder) separable(g geom.WKB, distance float64) []geom.Part {
-	parts := b.shape.Load(g).Parts
-	if len(parts) < manyParts || distance <= 0 && !(g.Type() == geom.TypeMultiPolygon && b.checker.Plainly(g)) {
-		return nil
-	}
-	return parts
-}
-
-func (b *Builder) appendUnited(w *work.Worker, dst []byte, parts []geom.Part, distance float64, style geos.BufferStyle) ([]byte, error) {
-	each := make([]geom.WKB, len(parts))
-	err := w.ForSpans(len(parts), len(parts)/64+1, func(w *work.Worker, from, to int) (err error) {
-		own := b.helpers.Get(w)
-		for i := from; i < to && err == nil; i++ {
-			each[i], err = own.Append(w, nil, parts[i].WKB, distance, style)
-		}
-		return err
-	})
-	if err != nil {
-		return dst, err
-	}
-	if each = slices.DeleteFunc(each, geom.WKB.IsEmpty); len(each) == 0 {
-		return geom.AppendEmpty(dst, geom.TypePolygon, geom.XY), nil
-	}
-	return b.uniter.Append(w, dst, each)
 }
 
 // outline is the one ring of the buffer, or nil to leave it to GEOS.

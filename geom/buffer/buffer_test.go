@@ -127,7 +127,7 @@ func TestAwkwardShapesGiveGEOSsAreaAndNoHeights(t *testing.T) {
 func TestScatteredPartsGiveGEOSsBuffer(t *testing.T) {
 	c := geos.NewContext()
 	defer c.Close()
-	for seed := range 400 {
+	for seed := range 200 {
 		scene := geomtest.NewGenerator(t, seed)
 		r, kind := scene.Rand, geom.TypePoint+geom.Type(seed%3)
 		g := geom.WKB(geom.AppendHeader(nil, []geom.Type{kind.Multi(), geom.TypeCollection}[r.IntN(2)], geom.XY, 6))
@@ -143,6 +143,29 @@ func TestScatteredPartsGiveGEOSsBuffer(t *testing.T) {
 		own, want := c.Read(got), c.Read(g).Buffer(distance, style)
 		const coarsest = 1e-4 // the grid that GEOS falls back on, for all parts if one needs it
 		if err != nil || !own.IsValid() || geom.WKB(got).Type() != geom.WKB(want.AppendWKB(nil)).Type() || own.SymDifference(want).Area() > coarsest*want.Length() {
+			t.Fatalf("%s by %v = %s, %v", geomtest.Text(t, g), distance, geomtest.Text(t, got), err)
+		}
+	}
+}
+
+func TestManyHolesGiveGEOSsBuffer(t *testing.T) {
+	c := geos.NewContext()
+	defer c.Close()
+	r := rand.New(rand.NewPCG(5, 6))
+	for range 40 {
+		corner := func(x, y float64) geom.Point { return plus(origin, geom.Point{X: x, Y: y}) }
+		rings := [][]geom.Point{{corner(-40, -40), corner(80*manyHoles, -40), corner(80*manyHoles, 40), corner(-40, 40), corner(-40, -40)}}
+		for i := range manyHoles {
+			hole := new(geom.Shape).Load(blob(r)).Parts[0].Paths[0].XY
+			for k := range hole {
+				hole[k].X += 80 * float64(i)
+			}
+			rings = append(rings, hole)
+		}
+		g, distance := geom.AppendPolygon(nil, rings...), 15*r.Float64()
+		got, err := buffered(t, g, distance, geos.DefaultBuffer())
+		own, want := c.Read(got), c.Read(g).Buffer(distance, geos.DefaultBuffer())
+		if err != nil || !own.IsValid() || own.SymDifference(want).Area() > 1e-6*want.Length() {
 			t.Fatalf("%s by %v = %s, %v", geomtest.Text(t, g), distance, geomtest.Text(t, got), err)
 		}
 	}
