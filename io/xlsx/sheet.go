@@ -37,7 +37,8 @@ type sheetParser struct {
 	shown      display
 	hasFormula bool
 	// uncomputed counts formulas that have no stored value.
-	uncomputed int
+	uncomputed    int
+	inRow, inCell bool
 }
 
 // eachRow visits the rows of a sheet that are not blank, and counts its formulas without values.
@@ -61,7 +62,15 @@ func (b *workbook) eachRow(sheet sheetEntry, visit func(*row) error) (uncomputed
 	return p.uncomputed, err
 }
 
+func (p *sheetParser) errTangled() error {
+	return fmt.Errorf("its XML is damaged at row %d", p.row.number)
+}
+
 func (p *sheetParser) atRow(visit func(*row) error) error {
+	if p.opens == p.inRow || p.inCell {
+		return p.errTangled()
+	}
+	p.inRow = !p.closes
 	if p.opens {
 		number := p.row.number + 1
 		for name, value := range p.eachAttribute {
@@ -82,6 +91,10 @@ func (p *sheetParser) atRow(visit func(*row) error) error {
 }
 
 func (p *sheetParser) atCell() error {
+	if p.opens == p.inCell || !p.inRow {
+		return p.errTangled()
+	}
+	p.inCell = !p.closes
 	if p.opens {
 		if err := p.startCell(); err != nil {
 			return err
