@@ -10,18 +10,11 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geomtest"
-	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/reshape"
 	"github.com/gander-geo/gander/geom/work"
 )
 
 func load(t *testing.T, text string) *geom.Shape { return new(geom.Shape).Load(geomtest.WKT(t, text)) }
-
-func newContext(t *testing.T) *geos.Context {
-	c := geos.NewContext()
-	t.Cleanup(c.Close)
-	return c
-}
 
 func TestDensify(t *testing.T) {
 	for text, want := range map[string]string{
@@ -61,7 +54,7 @@ func TestFillHoles(t *testing.T) {
 		32:          "MULTIPOLYGON (" + island + ", (" + shell + ", " + lake + "))",
 		math.Inf(1): "MULTIPOLYGON ((" + shell + "))",
 	} {
-		got, err := reshape.FillHoles(newContext(t), nil, load(t, all), maxArea)
+		got, err := reshape.FillHoles(geomtest.Context(t), nil, load(t, all), maxArea)
 		if err != nil || geomtest.Text(t, got) != want {
 			t.Errorf("under %v: got %s, %v", maxArea, geomtest.Text(t, got), err)
 		}
@@ -89,7 +82,7 @@ func TestSubdivideCutsLinesAtVertices(t *testing.T) {
 }
 
 func TestSubdividedPolygonsAreSmallAndAddUp(t *testing.T) {
-	r, c := rand.New(rand.NewPCG(1, 2)), newContext(t)
+	r, c := rand.New(rand.NewPCG(1, 2)), geomtest.Context(t)
 	for range 30 {
 		var ring []float64
 		for i := range 100 {

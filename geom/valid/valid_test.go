@@ -8,15 +8,8 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geomtest"
-	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/valid"
 )
-
-func newContext(t *testing.T) *geos.Context {
-	c := geos.NewContext()
-	t.Cleanup(c.Close)
-	return c
-}
 
 // latticeRing has whole coordinates, so that touches and overlaps are common.
 // Most rings are sorted around their middle, which gives them a chance to be simple.
@@ -71,7 +64,7 @@ func ringsTouch(g geom.WKB) bool {
 }
 
 func TestPlainlyIsGEOSUnlessRingsTouch(t *testing.T) {
-	r, c := rand.New(rand.NewPCG(1, 2)), newContext(t)
+	r, c := rand.New(rand.NewPCG(1, 2)), geomtest.Context(t)
 	var checker valid.Checker
 	proven := 0
 	for range 100_000 {
@@ -116,7 +109,7 @@ func TestPlainly(t *testing.T) {
 }
 
 func TestRepair(t *testing.T) {
-	c := newContext(t)
+	c := geomtest.Context(t)
 	for text, want := range map[string]string{
 		"POLYGON ((0 0, 4 0, 4 4))":                            "POLYGON ((0 0, 4 0, 4 4, 0 0))",
 		"POLYGON ((nan 0, 0 0, 4 0, 1 inf, 4 4, nan 0))":       "POLYGON ((0 0, 4 0, 4 4, 0 0))",
@@ -143,7 +136,7 @@ func TestRepair(t *testing.T) {
 }
 
 func TestRepairGivesValidPolygonsWithGEOSsArea(t *testing.T) {
-	r, c := rand.New(rand.NewPCG(3, 4)), newContext(t)
+	r, c := rand.New(rand.NewPCG(3, 4)), geomtest.Context(t)
 	var checker valid.Checker
 	for range 1000 {
 		g := latticePolygons(r)
@@ -167,7 +160,7 @@ func windingRing(r *rand.Rand, vertices int) []geom.Point {
 }
 
 func TestLargeRings(t *testing.T) {
-	r, c := rand.New(rand.NewPCG(5, 6)), newContext(t)
+	r, c := rand.New(rand.NewPCG(5, 6)), geomtest.Context(t)
 	var checker valid.Checker
 	for range 300 {
 		ring := windingRing(r, 600)
@@ -180,7 +173,7 @@ func TestLargeRings(t *testing.T) {
 }
 
 func TestManyHoles(t *testing.T) {
-	r, c := rand.New(rand.NewPCG(9, 10)), newContext(t)
+	r, c := rand.New(rand.NewPCG(9, 10)), geomtest.Context(t)
 	var checker valid.Checker
 	verdicts := map[bool]int{}
 	for range 300 {

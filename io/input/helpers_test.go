@@ -12,15 +12,9 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/gdal"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 type files map[string]string
 
@@ -28,8 +22,8 @@ func (f files) folder(t *testing.T) string {
 	dir := t.TempDir()
 	for name, content := range f {
 		path := filepath.Join(dir, name)
-		must(0, os.MkdirAll(filepath.Dir(path), 0o700))
-		must(0, os.WriteFile(path, []byte(content), 0o600))
+		testkit.Must(0, os.MkdirAll(filepath.Dir(path), 0o700))
+		testkit.Must(0, os.WriteFile(path, []byte(content), 0o600))
 	}
 	return dir
 }
@@ -38,17 +32,17 @@ func (f files) zip() string {
 	var packed bytes.Buffer
 	w := zip.NewWriter(&packed)
 	for name, content := range f {
-		must(io.WriteString(must(w.Create(name)), content))
+		testkit.Must(io.WriteString(testkit.Must(w.Create(name)), content))
 	}
-	must(0, w.Close())
+	testkit.Must(0, w.Close())
 	return packed.String()
 }
 
 func gzipped(text string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	must(io.WriteString(w, text))
-	must(0, w.Close())
+	testkit.Must(io.WriteString(w, text))
+	testkit.Must(0, w.Close())
 	return packed.String()
 }
 
@@ -57,7 +51,7 @@ func pipeline(t *testing.T, text string) *engine.Pipeline {
 	registry.Formats = append(registry.Formats, gdal.Formats()...)
 	e := engine.New(registry)
 	t.Cleanup(e.Close)
-	return must(e.Parse("p.yaml", []byte(text)))
+	return testkit.Must(e.Parse("p.yaml", []byte(text)))
 }
 
 // read spells the rows of a source with these keys, or else its error. More is
@@ -67,7 +61,7 @@ func read(t *testing.T, dir, keys, more string) string {
 	temp := t.TempDir()
 	tables, _, err := pipeline(t, fmt.Sprintf("sources:\n- {id: s, %s}\n%s\nbase: s\noutput: {layer: out}", keys, more)).
 		Collect(t.Context(), engine.Options{Dir: dir, TempDir: temp})
-	if left := must(os.ReadDir(temp)); len(left) > 0 {
+	if left := testkit.Must(os.ReadDir(temp)); len(left) > 0 {
 		t.Errorf("%s left scratch files", keys)
 	}
 	if err != nil {
@@ -96,11 +90,11 @@ func expect(t *testing.T, got, want string) {
 // converted gives the files that a CSV with a WKT column becomes.
 func converted(t *testing.T, csv, name, crs string) files {
 	dir := files{"in.csv": csv}.folder(t)
-	must(pipeline(t, fmt.Sprintf("sources: [{id: s, uri: in.csv, geom_field: wkt, crs: '%s'}]\nbase: s\noutput: {path: out/%s, layer: out}", crs, name)).
+	testkit.Must(pipeline(t, fmt.Sprintf("sources: [{id: s, uri: in.csv, geom_field: wkt, crs: '%s'}]\nbase: s\noutput: {path: out/%s, layer: out}", crs, name)).
 		Run(t.Context(), engine.Options{Dir: dir}))
 	made := files{}
-	for _, file := range must(os.ReadDir(dir + "/out")) {
-		made[file.Name()] = string(must(os.ReadFile(dir + "/out/" + file.Name())))
+	for _, file := range testkit.Must(os.ReadDir(dir + "/out")) {
+		made[file.Name()] = string(testkit.Must(os.ReadFile(dir + "/out/" + file.Name())))
 	}
 	return made
 }

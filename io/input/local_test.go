@@ -10,6 +10,7 @@ import (
 
 	"github.com/gander-geo/gander/engine"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/csv"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -72,12 +73,12 @@ func TestAGlobKeepsFewFilesOpen(t *testing.T) {
 	counted.Open = func(w *work.Worker, r format.Request) (format.Source, error) {
 		open++
 		most = max(most, open)
-		return countedSource{must(csv.Format().Open(w, r)), &open}, nil
+		return countedSource{testkit.Must(csv.Format().Open(w, r)), &open}, nil
 	}
 	registry.Formats = []format.Format{counted}
 	e := engine.New(registry)
 	defer e.Close()
-	tables, _, err := must(e.Parse("p.yaml", []byte("sources: [{id: s, uri: '*.csv'}]\nbase: s\noutput: {layer: out}"))).
+	tables, _, err := testkit.Must(e.Parse("p.yaml", []byte("sources: [{id: s, uri: '*.csv'}]\nbase: s\noutput: {layer: out}"))).
 		Collect(t.Context(), engine.Options{Dir: many.folder(t), Threads: 2})
 	if err != nil || tables[0].Len() != 200 || most > 20 || open != 0 {
 		t.Errorf("%v: %d open at once, and %d at the end", err, most, open)
@@ -94,8 +95,8 @@ func TestAGlobMayNotMatchTheOutput(t *testing.T) {
 func bomb() string {
 	var packed bytes.Buffer
 	w := zip.NewWriter(&packed)
-	must(w.CreateRaw(&zip.FileHeader{Name: "a.csv", Method: zip.Deflate, UncompressedSize64: 1 << 40}))
-	must(0, w.Close())
+	testkit.Must(w.CreateRaw(&zip.FileHeader{Name: "a.csv", Method: zip.Deflate, UncompressedSize64: 1 << 40}))
+	testkit.Must(0, w.Close())
 	return packed.String()
 }
 
@@ -138,7 +139,7 @@ func TestArchives(t *testing.T) {
 	} {
 		expect(t, read(t, dir, keys, ""), want)
 	}
-	if got := len(must(os.ReadDir(dir))); got != 11 {
+	if got := len(testkit.Must(os.ReadDir(dir))); got != 11 {
 		t.Errorf("%d files lie beside the inputs, want their own 11", got)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gander-geo/gander/engine"
+	"github.com/gander-geo/gander/internal/testkit"
 )
 
 type server struct {
@@ -110,7 +111,7 @@ func TestParquetByRanges(t *testing.T) {
 	csv.WriteString("n,noise,wkt\n")
 	random, noise := rand.NewChaCha8([32]byte{}), make([]byte, 2000)
 	for i := range rows {
-		must(random.Read(noise))
+		testkit.Must(random.Read(noise))
 		fmt.Fprintf(&csv, "%d,%x,POINT (500000 %d)\n", i, noise, i)
 	}
 	site := converted(t, csv.String(), "a.parquet", "EPSG:32631")
@@ -130,7 +131,7 @@ func TestParquetByRanges(t *testing.T) {
 		"changes":     {func(n int64, h http.Header, _ *http.Request) { h.Set("ETag", fmt.Sprint(n > 2)) }, fmt.Sprintf(wide, noise), "changed on the server", size},
 		"short ranges": {func(_ int64, _ http.Header, r *http.Request) {
 			var from, to int
-			must(fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &from, &to))
+			testkit.Must(fmt.Sscanf(r.Header.Get("Range"), "bytes=%d-%d", &from, &to))
 			r.Header.Set("Range", fmt.Sprintf("bytes=%d-%d", from, min(to, from+99_999)))
 		}, fmt.Sprintf(wide, noise), last, 2 * size},
 	} {

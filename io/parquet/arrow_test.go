@@ -19,6 +19,7 @@ import (
 
 	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 )
 
@@ -26,7 +27,7 @@ import (
 
 func arrowWrite(t testing.TB, r arrow.RecordBatch, options ...arrowpq.WriterProperty) string {
 	var file bytes.Buffer
-	w := must(pqarrow.NewFileWriter(r.Schema(), &file, arrowpq.NewWriterProperties(options...), pqarrow.DefaultWriterProps()))
+	w := testkit.Must(pqarrow.NewFileWriter(r.Schema(), &file, arrowpq.NewWriterProperties(options...), pqarrow.DefaultWriterProps()))
 	if err := w.Write(r); err != nil {
 		t.Fatal(err)
 	}
@@ -45,12 +46,12 @@ func save(t testing.TB, data []byte) string {
 }
 
 func arrowRead(t testing.TB, path string) *table.Batch {
-	all := must(pqarrow.ReadTable(t.Context(), bytes.NewReader(must(os.ReadFile(path))), nil,
+	all := testkit.Must(pqarrow.ReadTable(t.Context(), bytes.NewReader(testkit.Must(os.ReadFile(path))), nil,
 		pqarrow.ArrowReadProperties{}, memory.DefaultAllocator))
-	schema := must(arrowconv.FromSchema(all.Schema()))
+	schema := testkit.Must(arrowconv.FromSchema(all.Schema()))
 	var batches []*table.Batch
 	for r := array.NewTableReader(all, -1); r.Next(); {
-		batches = append(batches, must(arrowconv.CopyRecord(schema, r.RecordBatch())))
+		batches = append(batches, testkit.Must(arrowconv.CopyRecord(schema, r.RecordBatch())))
 	}
 	return table.Concat(schema, batches)
 }
@@ -133,15 +134,15 @@ func TestArrowReadsWhatWeWrite(t *testing.T) {
 		for _, to := range cuts {
 			batches, from = append(batches, b.Slice(from, to)), to
 		}
-		path := must(write(t, format.Layer{Schema: s}, batches...))
+		path := testkit.Must(write(t, format.Layer{Schema: s}, batches...))
 		checkSame(t, arrowRead(t, path), b)
-		checkSame(t, must(reading{}.read(t, path)).whole(), b)
+		checkSame(t, testkit.Must(reading{}.read(t, path)).whole(), b)
 	}
 }
 
 // withSmallOffsets gives the record as pqarrow can write it, with no large lists.
 func withSmallOffsets(t testing.TB, s table.Schema, b *table.Batch) arrow.RecordBatch {
-	all := must(pqarrow.ReadTable(t.Context(), bytes.NewReader(must(os.ReadFile(must(write(t, format.Layer{Schema: s}, b))))),
+	all := testkit.Must(pqarrow.ReadTable(t.Context(), bytes.NewReader(testkit.Must(os.ReadFile(testkit.Must(write(t, format.Layer{Schema: s}, b))))),
 		nil, pqarrow.ArrowReadProperties{}, memory.DefaultAllocator))
 	r := array.NewTableReader(all, -1)
 	r.Next()
@@ -178,7 +179,7 @@ func TestWeReadWhatArrowWrites(t *testing.T) {
 			t.Run(fmt.Sprint(name, " v", version+1), func(t *testing.T) {
 				path := arrowWrite(t, record, append(options, arrowpq.WithDataPageVersion(version), arrowpq.WithDataPageSize(4000))...)
 				for _, limits := range []table.Limits{table.DefaultLimits(), {Rows: 97, Bytes: 1 << 20}} {
-					checkSame(t, must(reading{limits: limits}.read(t, path)).whole(), b)
+					checkSame(t, testkit.Must(reading{limits: limits}.read(t, path)).whole(), b)
 				}
 			})
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 )
 
@@ -42,7 +43,7 @@ func TestWriteGeoMetadata(t *testing.T) {
 		`"geometry_types": [], "bbox": [1, 2, 4, 5]`: {point(1, 2), geom.AppendLine(nil, geom.XYM, []float64{1, 2, 30, 4, 5, 60})},
 	} {
 		layer, b := shapeRows(shapes...)
-		_, footer := splitFooter(must(write(t, layer, b)))
+		_, footer := splitFooter(testkit.Must(write(t, layer, b)))
 		stored := map[string]any{}
 		for _, entry := range footer.KeyValueMetadata {
 			stored[entry.Key] = parseJSON(t, entry.Value)
@@ -64,8 +65,8 @@ func parseJSON(t *testing.T, text string) (value any) {
 func TestNoRowsKeepTheirSchemaAndCRS(t *testing.T) {
 	layer, _ := shapeRows()
 	layer.Schema.Fields = slices.Insert(layer.Schema.Fields, 0, table.Field{Name: "BBox", Type: table.Text.Type()})
-	layer.CRS = must(newCatalog(t).Lookup("EPSG:25833"))
-	got := must(reading{}.read(t, must(write(t, layer))))
+	layer.CRS = testkit.Must(newCatalog(t).Lookup("EPSG:25833"))
+	got := testkit.Must(reading{}.read(t, testkit.Must(write(t, layer))))
 	fields := got.Schema.Fields
 	if !slices.Equal(got.Schema.Names(), []string{"BBox", "geom", "bbox_1"}) || fields[0].Hidden || !fields[2].Hidden ||
 		got.Schema.Geometry() != 1 || got.CRS.String() != "EPSG:25833" {
@@ -75,7 +76,7 @@ func TestNoRowsKeepTheirSchemaAndCRS(t *testing.T) {
 
 func TestCoveringHoldsEachGeometry(t *testing.T) {
 	layer, b := shapeRows(geom.AppendLine(nil, geom.XY, []float64{1<<24 + 1, -1, 1<<24 + 3, 2}), nil)
-	got := spell(arrowRead(t, must(write(t, layer, b))).Columns[1])
+	got := spell(arrowRead(t, testkit.Must(write(t, layer, b))).Columns[1])
 	if want := "{'xmin': 16777216.0, 'ymin': -1.0, 'xmax': 16777220.0, 'ymax': 2.0}|NULL"; !strings.HasSuffix(got, want) {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -91,7 +92,7 @@ func TestCoveringHoldsEachGeometry(t *testing.T) {
 func TestBoxSkipsRowGroups(t *testing.T) {
 	layer, west := shapeRows(append(slices.Repeat([][]byte{point(1, 1)}, groupRows), geom.AppendEmpty(nil, geom.TypePoint, geom.XY))...)
 	_, east := shapeRows(point(100, 1), point(101, 2))
-	covered := must(write(t, layer, west, east))
+	covered := testkit.Must(write(t, layer, west, east))
 	native := edited(t, covered, func(f *pq.FileMetaData) {
 		f.KeyValueMetadata, f.Schema[1].LogicalType.Value = nil, &pq.GeometryType{}
 		for i, box := range []pq.BoundingBox{{XMin: 1, YMin: 1, XMax: 1, YMax: 1}, {XMin: 100, YMin: 1, XMax: 101, YMax: 2}} {
@@ -104,7 +105,7 @@ func TestBoxSkipsRowGroups(t *testing.T) {
 			{MinX: 0, MinY: 0, MaxX: 1, MaxY: 1}:     west.Len,
 			{MinX: 0, MinY: 3, MaxX: 200, MaxY: 9}:   0,
 		} {
-			if got := must(reading{box: &box}.read(t, path)).whole().Len; got != want {
+			if got := testkit.Must(reading{box: &box}.read(t, path)).whole().Len; got != want {
 				t.Errorf("%v reads %d rows, want %d", box, got, want)
 			}
 		}
@@ -113,7 +114,7 @@ func TestBoxSkipsRowGroups(t *testing.T) {
 
 func TestReadCRS(t *testing.T) {
 	path := arrowFile(t, arrow.BinaryTypes.Binary, `[null]`)
-	utm := must(newCatalog(t).Lookup("EPSG:32633")).PROJJSON()
+	utm := testkit.Must(newCatalog(t).Lookup("EPSG:32633")).PROJJSON()
 	stated := func(keys string) string { return withGeo(t, path, `{"columns": {"v": {"encoding": "WKB"`+keys+`}}}`) }
 	native := func(crs string) string {
 		return edited(t, path, func(f *pq.FileMetaData) {
@@ -126,7 +127,7 @@ func TestReadCRS(t *testing.T) {
 		"EPSG:32633": {stated(`, "crs": ` + utm), stated(`, "crs": "EPSG:32633"`), native(utm), native("srid:32633"), native("projjson:mine")},
 	} {
 		for i, path := range paths {
-			got, code := must(reading{}.read(t, path)), ""
+			got, code := testkit.Must(reading{}.read(t, path)), ""
 			if got.CRS != nil {
 				code = got.CRS.String()
 			}
@@ -136,17 +137,17 @@ func TestReadCRS(t *testing.T) {
 		}
 	}
 	_, err := reading{}.read(t, native("nonsense"))
-	checkError(t, err, `the CRS of column "v" cannot be read`)
+	testkit.Fails(t, err, `the CRS of column "v" cannot be read`)
 }
 
 func TestGeomFieldPicksAnotherGeometry(t *testing.T) {
 	s := table.Schema{Fields: []table.Field{{Name: "a", Type: table.Blob.Type()}, {Name: "b", Type: table.Blob.Type()}}}
-	path := withGeo(t, must(write(t, format.Layer{Schema: s}, table.NullBatch(s, 1))),
+	path := withGeo(t, testkit.Must(write(t, format.Layer{Schema: s}, table.NullBatch(s, 1))),
 		`{"primary_column": "b", "columns": {"a": {"encoding": "WKB", "crs": "EPSG:3857"}, "b": {"encoding": "WKB"}}}`)
 	for field, want := range map[string]string{"": "BLOB GEOMETRY EPSG:4326", "A": "GEOMETRY BLOB EPSG:3857"} {
 		var r reading
 		r.GeomField = field
-		read := must(r.read(t, path))
+		read := testkit.Must(r.read(t, path))
 		if got := read.Schema.Fields[0].Type.String() + " " + read.whole().Columns[1].Type.String() + " " + read.CRS.String(); got != want {
 			t.Errorf("with geom_field %q, got %s, want %s", field, got, want)
 		}
@@ -176,8 +177,8 @@ func TestReadGeoArrow(t *testing.T) {
 	} {
 		path := arrowFile(t, tt.typ, `[null, `+tt.value+`]`)
 		_, want := shapeRows(nil, tt.want)
-		checkSame(t, must(reading{}.read(t, withGeo(t, path, `{"columns": {"v": {"encoding": "`+tt.encoding+`"}}}`))).whole(), want)
+		checkSame(t, testkit.Must(reading{}.read(t, withGeo(t, path, `{"columns": {"v": {"encoding": "`+tt.encoding+`"}}}`))).whole(), want)
 		_, err := reading{}.read(t, withGeo(t, path, `{"columns": {"v": {"encoding": "WKB"}}}`))
-		checkError(t, err, `cannot read as the encoding "WKB"`)
+		testkit.Fails(t, err, `cannot read as the encoding "WKB"`)
 	}
 }

@@ -9,15 +9,9 @@ import (
 	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func newCatalog(t testing.TB) *crs.Catalog {
 	catalog := crs.NewCatalog()
@@ -29,7 +23,7 @@ func newCatalog(t testing.TB) *crs.Catalog {
 func write(t testing.TB, l format.Layer, batches ...*table.Batch) (path string, err error) {
 	path = filepath.Join(t.TempDir(), "out.parquet")
 	return path, work.Run(t.Context(), 1, func(w *work.Worker) error {
-		sink := must(Format().Create(w, format.Target{Path: path, Metadata: []byte(`{"owner":"me"}`)}))
+		sink := testkit.Must(Format().Create(w, format.Target{Path: path, Metadata: []byte(`{"owner":"me"}`)}))
 		defer func() { _ = sink.Close() }()
 		layer, err := sink.Layer(w, l)
 		if err != nil {
@@ -84,7 +78,7 @@ func (r reading) read(t testing.TB, path string) (got result, err error) {
 		if got.Info = source.Info(); r.columns == nil {
 			r.columns = slices.Repeat([]bool{true}, len(got.Schema.Fields))
 		}
-		scanner := must(source.Scan(w, format.Selection{Columns: r.columns, Box: r.box, Limits: r.limits}))
+		scanner := testkit.Must(source.Scan(w, format.Selection{Columns: r.columns, Box: r.box, Limits: r.limits}))
 		var chunks []format.Chunk
 		for {
 			chunk, err := scanner.Next()

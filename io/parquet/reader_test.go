@@ -25,20 +25,21 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 )
 
 // arrowFile has one column, v, of values in Arrow's JSON notation.
 func arrowFile(t *testing.T, typ arrow.DataType, values string, options ...arrowpq.WriterProperty) string {
 	a, _, err := array.FromJSON(memory.DefaultAllocator, typ, strings.NewReader(values))
-	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: must(a, err).DataType(), Nullable: true}}, nil)
+	schema := arrow.NewSchema([]arrow.Field{{Name: "v", Type: testkit.Must(a, err).DataType(), Nullable: true}}, nil)
 	return arrowWrite(t, array.NewRecordBatch(schema, []arrow.Array{a}, int64(a.Len())), options...)
 }
 
 func splitFooter(path string) (pages []byte, footer *pq.FileMetaData) {
-	data, footer := must(os.ReadFile(path)), new(pq.FileMetaData)
+	data, footer := testkit.Must(os.ReadFile(path)), new(pq.FileMetaData)
 	end := len(data) - 8 - int(binary.LittleEndian.Uint32(data[len(data)-8:]))
-	must(unmarshal(data[end:], footer))
+	testkit.Must(unmarshal(data[end:], footer))
 	return data[:end:end], footer
 }
 
@@ -46,7 +47,7 @@ func splitFooter(path string) (pages []byte, footer *pq.FileMetaData) {
 func edited(t *testing.T, path string, edit func(*pq.FileMetaData)) string {
 	pages, footer := splitFooter(path)
 	edit(footer)
-	encoded := must(thrift.Marshal(new(thrift.CompactProtocol), footer))
+	encoded := testkit.Must(thrift.Marshal(new(thrift.CompactProtocol), footer))
 	return save(t, append(binary.LittleEndian.AppendUint32(append(pages, encoded...), uint32(len(encoded))), "PAR1"...))
 }
 
@@ -62,15 +63,8 @@ func spell(c *table.Column) string {
 
 func checkColumn(t *testing.T, path, want string) {
 	t.Helper()
-	if got := spell(must(reading{}.read(t, path)).whole().Columns[0]); got != want {
+	if got := spell(testkit.Must(reading{}.read(t, path)).whole().Columns[0]); got != want {
 		t.Errorf("got %s, want %s", got, want)
-	}
-}
-
-func checkError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got the error %v, want one with %q", err, want)
 	}
 }
 
@@ -88,7 +82,7 @@ func TestReadTypesThatWeDoNotWrite(t *testing.T) {
 		{&arrow.Decimal256Type{Precision: 50, Scale: 1}, `["-2.5"]`, "DOUBLE: -2.5"},
 		{&arrow.FixedSizeBinaryType{ByteWidth: 2}, `["YWI=", null]`, "BLOB: ab|NULL"},
 		{extensions.NewUUIDType(), `["00112233-4455-6677-8899-aabbccddeeff"]`, "VARCHAR: 00112233-4455-6677-8899-aabbccddeeff"},
-		{must(extensions.NewJSONType(text)), `["[1]"]`, "JSON: [1]"},
+		{testkit.Must(extensions.NewJSONType(text)), `["[1]"]`, "JSON: [1]"},
 		{arrow.MapOf(text, text), `[[{"key": "k", "value": null}], [], null]`, "STRUCT(key VARCHAR, value VARCHAR)[]: [{'key': k, 'value': NULL}]|[]|NULL"},
 	} {
 		checkColumn(t, arrowFile(t, tt.typ, tt.values), tt.want)
@@ -134,7 +128,7 @@ func TestOlderLevelPacking(t *testing.T) {
 
 func TestBothFormsOfLZ4(t *testing.T) {
 	want, block := strings.Repeat("pond", 20), make([]byte, 200)
-	block = block[:must(lz4.CompressBlock([]byte(want), block, nil))]
+	block = block[:testkit.Must(lz4.CompressBlock([]byte(want), block, nil))]
 	for _, src := range [][]byte{block, append([]byte{0, 0, 0, 80, 0, 0, 0, byte(len(block))}, block...)} {
 		got := make([]byte, len(want))
 		if err := new(decompressor).decompress(got, src, pq.Lz4); err != nil || string(got) != want {
@@ -152,7 +146,7 @@ func TestChunksKeepToTheLimits(t *testing.T) {
 	values := `[` + strings.Repeat(`"`+strings.Repeat("x", 1000)+`",`, 999) + `""]`
 	for _, dictionary := range []bool{false, true} {
 		path := arrowFile(t, arrow.BinaryTypes.String, values, arrowpq.WithDictionaryDefault(dictionary))
-		got := must(reading{limits: table.Limits{Rows: 500, Bytes: 50_000}}.read(t, path))
+		got := testkit.Must(reading{limits: table.Limits{Rows: 500, Bytes: 50_000}}.read(t, path))
 		for _, b := range got.batches {
 			if b.Size() > 110_000 || b.Size() < 10_000 {
 				t.Fatalf("a batch has %d bytes", b.Size())
@@ -163,21 +157,21 @@ func TestChunksKeepToTheLimits(t *testing.T) {
 
 func TestUnselectedColumnsAreNotRead(t *testing.T) {
 	layer, b := textRows("\xff", "ok")
-	path := must(write(t, layer, b))
+	path := testkit.Must(write(t, layer, b))
 	_, err := reading{}.read(t, path)
-	checkError(t, err, `column "v": it has text that is not UTF-8`)
-	if got := must(reading{columns: []bool{false}}.read(t, path)).whole(); got.Len != 2 || got.Columns[0] != nil {
+	testkit.Fails(t, err, `column "v": it has text that is not UTF-8`)
+	if got := testkit.Must(reading{columns: []bool{false}}.read(t, path)).whole(); got.Len != 2 || got.Columns[0] != nil {
 		t.Errorf("got %+v, want two rows of nothing", got)
 	}
 }
 
 func TestDamageIsReported(t *testing.T) {
 	layer, b := textRows("one", "two")
-	path := must(write(t, layer, b))
-	data := must(os.ReadFile(path))
+	path := testkit.Must(write(t, layer, b))
+	data := testkit.Must(os.ReadFile(path))
 	for size := range data {
 		_, err := reading{}.read(t, save(t, data[:size]))
-		checkError(t, err, "does not end as a Parquet file does")
+		testkit.Fails(t, err, "does not end as a Parquet file does")
 	}
 	for want, edit := range map[string]func(*pq.FileMetaData){
 		"hold 2 of its 3 rows":         func(f *pq.FileMetaData) { f.NumRows++ },
@@ -187,12 +181,12 @@ func TestDamageIsReported(t *testing.T) {
 		"more than 100 levels":         func(f *pq.FileMetaData) { f.Schema = slices.Repeat(f.Schema[:1], 5000) },
 	} {
 		_, err := reading{}.read(t, edited(t, path, edit))
-		checkError(t, err, want)
+		testkit.Fails(t, err, want)
 	}
 	pages, _ := splitFooter(path)
 	data[len(pages)-1] ^= 1
 	_, err := reading{}.read(t, save(t, data))
-	checkError(t, err, "does not match its checksum")
+	testkit.Fails(t, err, "does not match its checksum")
 }
 
 func TestRandomDamageNeverPanics(t *testing.T) {
@@ -201,7 +195,7 @@ func TestRandomDamageNeverPanics(t *testing.T) {
 	for _, version := range []arrowpq.DataPageVersion{arrowpq.DataPageV1, arrowpq.DataPageV2} {
 		path := arrowWrite(t, record, arrowpq.WithDataPageVersion(version), arrowpq.WithStats(false),
 			arrowpq.WithDictionaryDefault(version == arrowpq.DataPageV1))
-		data := must(os.ReadFile(path))
+		data := testkit.Must(os.ReadFile(path))
 		for range 300 {
 			broken := slices.Clone(data)
 			broken[random.IntN(len(data))] = byte(random.Uint32())
@@ -215,9 +209,9 @@ func TestRandomDamageNeverPanics(t *testing.T) {
 
 func FuzzPages(f *testing.F) {
 	s, b := randomRows(8)
-	f.Add(must(os.ReadFile(must(write(f, format.Layer{Schema: s}, b)))))
+	f.Add(testkit.Must(os.ReadFile(testkit.Must(write(f, format.Layer{Schema: s}, b)))))
 	for _, version := range []arrowpq.DataPageVersion{arrowpq.DataPageV1, arrowpq.DataPageV2} {
-		f.Add(must(os.ReadFile(arrowWrite(f, withSmallOffsets(f, s, b), arrowpq.WithDataPageVersion(version), arrowpq.WithStats(false),
+		f.Add(testkit.Must(os.ReadFile(arrowWrite(f, withSmallOffsets(f, s, b), arrowpq.WithDataPageVersion(version), arrowpq.WithStats(false),
 			arrowpq.WithDictionaryDefault(version == arrowpq.DataPageV1)))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -232,11 +226,11 @@ func TestDeepFooterIsRefused(t *testing.T) {
 	const nestedStruct = 0xfc
 	data := append([]byte("PAR1"), bytes.Repeat([]byte{nestedStruct}, 30<<20)...)
 	_, err := reading{}.read(t, save(t, append(binary.LittleEndian.AppendUint32(data, 30<<20), "PAR1"...)))
-	checkError(t, err, "its footer cannot be read")
+	testkit.Fails(t, err, "its footer cannot be read")
 }
 
 func TestDeltasWiderThanTheirType(t *testing.T) {
-	body := must(new(delta.BinaryPackedEncoding).EncodeInt64(nil, []int64{math.MinInt32, math.MaxInt32, math.MinInt32}))
+	body := testkit.Must(new(delta.BinaryPackedEncoding).EncodeInt64(nil, []int64{math.MinInt32, math.MaxInt32, math.MinInt32}))
 	c := &table.Column{Type: table.Int32.Type(), Len: 3}
 	err := decodeFixed(c, &pq.SchemaElement{Type: thrift.New(pq.Int32)}, pq.DeltaBinaryPacked, body)
 	if err != nil || spell(c) != "INTEGER: -2147483648|2147483647|-2147483648" {
@@ -247,7 +241,7 @@ func TestDeltasWiderThanTheirType(t *testing.T) {
 func TestReadAPageWhoseHeaderQuotesAHugeValue(t *testing.T) {
 	value := strings.Repeat("x", trustedSize/2+1)
 	path := arrowFile(t, arrow.BinaryTypes.String, `["`+value+`"]`, arrowpq.WithMaxStatsSize(4*trustedSize), arrowpq.WithDictionaryDefault(false))
-	if got := must(reading{}.read(t, path)).whole().Columns[0].Text(0); got != value {
+	if got := testkit.Must(reading{}.read(t, path)).whole().Columns[0].Text(0); got != value {
 		t.Errorf("got %d bytes, want %d", len(got), len(value))
 	}
 }

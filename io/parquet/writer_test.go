@@ -12,6 +12,7 @@ import (
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 )
 
@@ -34,11 +35,11 @@ func TestWriteKindsThatParquetLacks(t *testing.T) {
 		"BIGINT: -9223372036854775808|NULL": huge,
 		"VARCHAR: NULL|NULL":                table.NullColumn(table.Null.Type(), 2),
 	} {
-		if got := spell(arrowRead(t, must(writeColumn(t, c))).Columns[0]); got != want {
+		if got := spell(arrowRead(t, testkit.Must(writeColumn(t, c))).Columns[0]); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}
-	checkColumn(t, must(writeColumn(t, columnOf(table.Interval, table.Span{Months: 2, Days: 3, Micros: 4000}))),
+	checkColumn(t, testkit.Must(writeColumn(t, columnOf(table.Interval, table.Span{Months: 2, Days: 3, Micros: 4000}))),
 		"INTERVAL: 2 months 3 days 00:00:00.004")
 }
 
@@ -50,7 +51,7 @@ func TestValuesThatDoNotFit(t *testing.T) {
 		columnOf(table.Interval, table.Span{}, table.Span{Days: -1}),
 	} {
 		_, err := writeColumn(t, c)
-		checkError(t, err, `column "v": Parquet cannot hold`)
+		testkit.Fails(t, err, `column "v": Parquet cannot hold`)
 		if e, ok := errors.AsType[*diag.RowError](err); !ok || e.Row != 1 {
 			t.Errorf("%v is not about row 1", err)
 		}
@@ -58,8 +59,8 @@ func TestValuesThatDoNotFit(t *testing.T) {
 }
 
 func TestTinyBatchesSharePages(t *testing.T) {
-	path := must(writeColumn(t, slices.Repeat([]*table.Column{table.TextColumn("same")}, 20000)...))
-	if size := must(os.Stat(path)).Size(); size > 2000 || arrowRead(t, path).Len != 20000 {
+	path := testkit.Must(writeColumn(t, slices.Repeat([]*table.Column{table.TextColumn("same")}, 20000)...))
+	if size := testkit.Must(os.Stat(path)).Size(); size > 2000 || arrowRead(t, path).Len != 20000 {
 		t.Errorf("the file has %d bytes and %d rows", size, arrowRead(t, path).Len)
 	}
 }
@@ -75,7 +76,7 @@ func TestStatistics(t *testing.T) {
 		{columnOf(table.Float64, 1.0), columnOf(table.Float64, math.NaN()), "", ""},
 		{table.TextColumn("å"), table.TextColumn("z"), "z", "å"},
 	} {
-		_, footer := splitFooter(must(writeColumn(t, tt.first.Repeat(smallRows), table.NullColumn(tt.first.Type, smallRows), tt.second)))
+		_, footer := splitFooter(testkit.Must(writeColumn(t, tt.first.Repeat(smallRows), table.NullColumn(tt.first.Type, smallRows), tt.second)))
 		got := footer.RowGroups[0].Columns[0].MetaData.Statistics
 		if string(got.MinValue) != tt.least || string(got.MaxValue) != tt.most || got.NullCount != smallRows {
 			t.Errorf("%s has the statistics %+v", tt.first.Type, got)
@@ -102,7 +103,7 @@ func TestPointPages(t *testing.T) {
 		if _, ok, _ := new(compressor).compressPoints(nil, nil, b.Columns[0].Slice(1, b.Len)); !ok {
 			t.Errorf("%d points are left to the general matcher", tt.count)
 		}
-		got := arrowRead(t, must(write(t, layer, b))).Select([]int{0})
+		got := arrowRead(t, testkit.Must(write(t, layer, b))).Select([]int{0})
 		got.Columns[0].Type = table.Geometry.Type()
 		checkSame(t, got, b)
 	}
@@ -120,6 +121,6 @@ func BenchmarkPoints(b *testing.B) {
 	}
 	layer, batch := shapeRows(points...)
 	for b.Loop() {
-		must(reading{threads: 1}.read(b, must(write(b, layer, slices.Repeat([]*table.Batch{batch}, 64)...))))
+		testkit.Must(reading{threads: 1}.read(b, testkit.Must(write(b, layer, slices.Repeat([]*table.Batch{batch}, 64)...))))
 	}
 }

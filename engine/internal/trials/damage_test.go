@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/testdata/town"
 )
@@ -21,7 +22,7 @@ import (
 func zipped(name, content string) string {
 	var packed bytes.Buffer
 	w := zip.NewWriter(&packed)
-	must(io.WriteString(must(w.Create(name)), content))
+	testkit.Must(io.WriteString(testkit.Must(w.Create(name)), content))
 	succeed(w.Close())
 	return packed.String()
 }
@@ -29,17 +30,17 @@ func zipped(name, content string) string {
 func gzipped(content string) string {
 	var packed bytes.Buffer
 	w := gzip.NewWriter(&packed)
-	must(io.WriteString(w, content))
+	testkit.Must(io.WriteString(w, content))
 	succeed(w.Close())
 	return packed.String()
 }
 
 // writeSamples makes a folder KIND for each kind of input, which holds data.KIND.
 func (s *site) writeSamples() (kinds []string) {
-	foreign := must(zip.OpenReader("../../../testdata/foreign/files.zip"))
+	foreign := testkit.Must(zip.OpenReader("../../../testdata/foreign/files.zip"))
 	defer foreign.Close()
 	succeed(os.CopyFS(s.Dir, foreign))
-	ponds := string(must(town.Files.ReadFile("data/ponds.geojson")))
+	ponds := string(testkit.Must(town.Files.ReadFile("data/ponds.geojson")))
 	record := `{"n": 1, "at": {"day": "2020-01-02", "depths": [1.5, 2]}}`
 	for kind, content := range map[string]string{
 		"geojson.gz": gzipped(ponds), "zip": zipped("data.geojson", ponds),
@@ -52,7 +53,7 @@ func (s *site) writeSamples() (kinds []string) {
 	for _, suffix := range slices.DeleteFunc(fileOutputs(), func(suffix string) bool { return suffix == ".pmtiles" }) {
 		succeed(s.run(reading("uri: zip/data.zip") + fmt.Sprintf("output: {layer: data, path: %s/data%s}", suffix[1:], suffix)))
 	}
-	for _, entry := range must(os.ReadDir(s.Dir)) {
+	for _, entry := range testkit.Must(os.ReadDir(s.Dir)) {
 		kinds = append(kinds, entry.Name())
 	}
 	for _, f := range everything().Formats {
@@ -86,7 +87,7 @@ func TestDamagedFiles(t *testing.T) {
 			keys += ", crs: 'EPSG:4326'"
 		}
 		files := s.files(kind)
-		whole := spell(must(s.collect(reading(keys))))
+		whole := spell(testkit.Must(s.collect(reading(keys))))
 		for _, file := range slices.Sorted(maps.Keys(files)) {
 			if content := files[file]; content != "" {
 				s.damage(file, content, func(what string, isCut bool) {

@@ -14,6 +14,7 @@ import (
 	"github.com/gander-geo/gander/engine"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 )
 
@@ -24,7 +25,7 @@ func watched(reach func(moment string)) engine.Registry {
 		if f.Create != nil {
 			registry.Formats[i].Create = func(w *work.Worker, t format.Target) (format.Sink, error) {
 				sink, err := f.Create(w, t)
-				must(t.TempDir())
+				testkit.Must(t.TempDir())
 				return watchedSink{sink, reach}, err
 			}
 		}
@@ -97,7 +98,7 @@ func (s *site) checkUntouched(what string, previous map[string]string) {
 	if got := s.files("out"); !maps.Equal(got, previous) {
 		s.Errorf("%s changed the output; it now has %v", what, slices.Sorted(maps.Keys(got)))
 	}
-	if left := must(os.ReadDir(s.TempDir)); len(left) > 0 {
+	if left := testkit.Must(os.ReadDir(s.TempDir)); len(left) > 0 {
 		s.Errorf("%s left scratch files: %v", what, left)
 	}
 }
@@ -109,7 +110,7 @@ func TestKilledRuns(t *testing.T) {
 				succeed(syscall.Kill(os.Getpid(), syscall.SIGKILL))
 			}
 		}))
-		must(must(e.Parse("p.yaml", []byte(task[1]))).Run(t.Context(), engine.Options{Dir: task[2], TempDir: task[3], BatchRows: 100}))
+		testkit.Must(testkit.Must(e.Parse("p.yaml", []byte(task[1]))).Run(t.Context(), engine.Options{Dir: task[2], TempDir: task[3], BatchRows: 100}))
 		return
 	}
 	t.Parallel()
@@ -207,7 +208,7 @@ func TestRacingAppendsLoseNoRows(t *testing.T) {
 	}
 	runs.Wait()
 	done := len(slices.DeleteFunc(failures, func(err error) bool { return err != nil }))
-	if got := must(s.collect(reading("uri: 'out/o/*.parquet'"))).Len(); done == 0 || got != 20*done {
+	if got := testkit.Must(s.collect(reading("uri: 'out/o/*.parquet'"))).Len(); done == 0 || got != 20*done {
 		t.Errorf("%d runs succeeded, and wrote %d rows", done, got)
 	}
 }
@@ -221,11 +222,11 @@ func TestWhatAReplacedFileKeeps(t *testing.T) {
 	for link, to := range map[string]string{"link.geojsonl": "far/real.dat", "ahead.geojsonl": "far/later/new.geojsonl"} {
 		succeed(os.Symlink(to, s.path(link)))
 		succeed(s.run(reading("uri: in.csv") + "output: {layer: a, path: " + link + "}"))
-		if got := s.files("far")[to]; must(os.Readlink(s.path(link))) != to || !strings.HasPrefix(got, `{"type":"Feature",`) {
+		if got := s.files("far")[to]; testkit.Must(os.Readlink(s.path(link))) != to || !strings.HasPrefix(got, `{"type":"Feature",`) {
 			t.Errorf("%s holds %q", to, got)
 		}
 	}
-	if mode := must(os.Stat(s.path("far/real.dat"))).Mode(); mode != 0o640 {
+	if mode := testkit.Must(os.Stat(s.path("far/real.dat"))).Mode(); mode != 0o640 {
 		t.Errorf("the mode became %v", mode)
 	}
 }
@@ -251,13 +252,13 @@ func TestPathsThatCannotBeWritten(t *testing.T) {
 		succeed(os.WriteFile(s.path("shut.csv"), nil, 0o444))
 		cases["path: shut/a.csv, layer: a"], cases["path: shut.csv, layer: a"] = "permission denied", "permission denied"
 	}
-	before := must(filepath.Glob(s.path("*")))
+	before := testkit.Must(filepath.Glob(s.path("*")))
 	for keys, want := range cases {
 		if err := s.run(reading("uri: in.csv") + "output: {" + keys + "}"); !isClear(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", keys, err, want)
 		}
 	}
-	if after := must(filepath.Glob(s.path("*"))); !slices.Equal(before, after) {
+	if after := testkit.Must(filepath.Glob(s.path("*"))); !slices.Equal(before, after) {
 		t.Errorf("the folder now holds %v", after)
 	}
 }

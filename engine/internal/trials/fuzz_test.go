@@ -11,6 +11,7 @@ import (
 
 	"github.com/gander-geo/gander/engine"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/testdata/town"
 )
 
@@ -22,8 +23,8 @@ func FuzzPipelineFile(f *testing.F) {
 		f.Add(town.Flow(d.Example) + "output: {path: out.gpkg, layer: out}")
 	}
 	for _, folder := range []string{"config", "mapping"} {
-		for _, path := range must(filepath.Glob("../../../testdata/cases/" + folder + "/*")) {
-			for _, file := range must(txtar.ParseFile(path)).Files {
+		for _, path := range testkit.Must(filepath.Glob("../../../testdata/cases/" + folder + "/*")) {
+			for _, file := range testkit.Must(txtar.ParseFile(path)).Files {
 				if file.Name == "pipeline.yaml" {
 					f.Add(string(file.Data))
 				}

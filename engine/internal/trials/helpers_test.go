@@ -15,13 +15,9 @@ import (
 
 	"github.com/gander-geo/gander/engine"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/gdal"
 )
-
-func must[T any](value T, err error) T {
-	succeed(err)
-	return value
-}
 
 func succeed(err error) {
 	if err != nil {
@@ -72,7 +68,7 @@ func (s *site) files(folder string) map[string]string {
 	files := map[string]string{}
 	succeed(filepath.WalkDir(s.path(folder), func(path string, _ fs.DirEntry, err error) error {
 		content, _ := os.ReadFile(path)
-		files[must(filepath.Rel(s.Dir, path))] = string(content)
+		files[testkit.Must(filepath.Rel(s.Dir, path))] = string(content)
 		return err
 	}))
 	return files
@@ -154,7 +150,7 @@ func capped(t *testing.T) bool {
 	succeed(syscall.Setrlimit(syscall.RLIMIT_CPU, &syscall.Rlimit{Cur: 60 * slowdown, Max: 60 * slowdown}))
 	status, _ := os.ReadFile("/proc/self/status") // only Linux has this, and enforces the cap
 	if used := regexp.MustCompile(`VmData:\s*(\d+)`).FindSubmatch(status); used != nil {
-		most := uint64(must(strconv.Atoi(string(used[1]))))<<10 + slowdown<<30
+		most := uint64(testkit.Must(strconv.Atoi(string(used[1]))))<<10 + slowdown<<30
 		succeed(syscall.Setrlimit(syscall.RLIMIT_DATA, &syscall.Rlimit{Cur: most, Max: most}))
 	}
 	return true

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/testdata/town"
 )
 
@@ -30,7 +31,7 @@ func laughs() string {
 func claiming(name string) string {
 	var packed strings.Builder
 	w := zip.NewWriter(&packed)
-	must(w.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, CRC32: crc32.ChecksumIEEE(nil), UncompressedSize64: 1 << 40}))
+	testkit.Must(w.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, CRC32: crc32.ChecksumIEEE(nil), UncompressedSize64: 1 << 40}))
 	succeed(w.Close())
 	return packed.String()
 }

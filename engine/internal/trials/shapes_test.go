@@ -14,6 +14,7 @@ import (
 
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/testdata/town"
 )
 
@@ -25,7 +26,7 @@ func absurdShapes() map[string]string {
 		bits := func(v float64) string {
 			return hex.EncodeToString(binary.LittleEndian.AppendUint64(nil, math.Float64bits(v)))
 		}
-		return strings.NewReplacer(bits(marker), bits(value), bits(-marker), bits(-value)).Replace(hex.EncodeToString(must(geom.ParseWKT(nil, wkt))))
+		return strings.NewReplacer(bits(marker), bits(value), bits(-marker), bits(-value)).Replace(hex.EncodeToString(testkit.Must(geom.ParseWKT(nil, wkt))))
 	}
 	shapes := map[string]string{}
 	for _, value := range []float64{math.NaN(), math.Inf(1), math.MaxFloat64, 1e150, 1e18} {
@@ -45,7 +46,7 @@ func absurdShapes() map[string]string {
 
 // spoiler writes a layer of the town as CSV, with a given shape in its first row, and gives its source.
 func (s *site) spoiler(id string) func(shape string) string {
-	rows := must(s.collect("sources: [" + town.Source(id) + "]\nbase: " + id))
+	rows := testkit.Must(s.collect("sources: [" + town.Source(id) + "]\nbase: " + id))
 	if !rows.HasGeometry() {
 		return func(string) string { return town.Source(id) }
 	}
@@ -89,10 +90,10 @@ func TestAbsurdShapesInSteps(t *testing.T) {
 		examples = append(examples, d.Example)
 	}
 	for _, example := range slices.DeleteFunc(examples, func(e step.Example) bool { return e.Online }) {
-		must(s.collect(town.Flow(example)))
+		testkit.Must(s.collect(town.Flow(example)))
 		for _, id := range town.Layers(example) {
 			spoil := s.spoiler(id)
-			must(s.collect(strings.Replace(town.Flow(example), town.Source(id), spoil(""), 1)))
+			testkit.Must(s.collect(strings.Replace(town.Flow(example), town.Source(id), spoil(""), 1)))
 			for name, shape := range absurdShapes() {
 				s.Spill = !s.Spill
 				if _, err := s.collect(strings.Replace(town.Flow(example), town.Source(id), spoil(shape), 1)); err != nil && !isClear(err) {
