@@ -76,7 +76,7 @@ func nullsOf(a arrow.Array) table.Mask {
 		return nil
 	}
 	nulls := make(table.Mask, (a.Len()+63)/64)
-	bitutil.InvertBitmap(a.NullBitmapBytes(), a.Data().Offset(), a.Len(), View[byte](nulls), 0)
+	bitutil.InvertBitmap(a.NullBitmapBytes(), a.Data().Offset(), a.Len(), table.View[byte](nulls), 0)
 	nulls[len(nulls)-1] &= ^uint64(0) >> (-a.Len() & 63)
 	return nulls
 }
@@ -190,7 +190,7 @@ func fillBytes(c *table.Column, from arrow.Array) (*table.Column, error) {
 
 // buffer views count entries of an array's values or offsets.
 func buffer[T any](a arrow.Array, count int) []T {
-	return View[T](a.Data().Buffers()[1].Bytes())[a.Data().Offset():][:count]
+	return table.View[T](a.Data().Buffers()[1].Bytes())[a.Data().Offset():][:count]
 }
 
 func bytesAfterOffsets(a arrow.Array) []byte {

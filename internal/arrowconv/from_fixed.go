@@ -20,23 +20,23 @@ func fixedValues(t table.Type, from arrow.Array, nulls table.Mask) ([]byte, erro
 		for i := range values {
 			values[i] = a.Value(i)
 		}
-		return View[byte](values), nil
+		return table.View[byte](values), nil
 	case *array.Float16:
-		return View[byte](mapped(buffer[uint16](a, n), HalfToFloat)), nil
+		return table.View[byte](mapped(buffer[uint16](a, n), HalfToFloat)), nil
 	case *array.Date64:
 		const millisPerDay = table.MicrosPerDay / 1000
-		return View[byte](mapped(buffer[int64](a, n), func(ms int64) int32 { return int32(ms/millisPerDay + ms%millisPerDay>>63) })), nil
+		return table.View[byte](mapped(buffer[int64](a, n), func(ms int64) int32 { return int32(ms/millisPerDay + ms%millisPerDay>>63) })), nil
 	case *array.Decimal32, *array.Decimal64, *array.Decimal128, *array.Decimal256:
 		return decimals(t, a), nil
 	case *array.MonthInterval, *array.DayTimeInterval, *array.MonthDayNanoInterval:
-		return View[byte](spans(a)), nil
+		return table.View[byte](spans(a)), nil
 	}
 	if timed, ok := from.DataType().(arrow.TemporalWithUnit); ok && t.Kind != table.TimestampNanos {
 		micros, err := microsOf(from, timed.TimeUnit(), nulls)
 		if t.Kind == table.Interval {
-			return View[byte](mapped(micros, func(n int64) table.Span { return table.Span{Micros: n} })), err
+			return table.View[byte](mapped(micros, func(n int64) table.Span { return table.Span{Micros: n} })), err
 		}
-		return View[byte](micros), err
+		return table.View[byte](micros), err
 	}
 	width := t.Kind.Width()
 	if fixed, ok := from.DataType().(arrow.FixedWidthDataType); !ok || fixed.Bytes() != width {
@@ -85,14 +85,14 @@ func decimals(t table.Type, from arrow.Array) []byte {
 		wide = mapped(buffer[int64](a, n), decimal128.FromI64)
 	case *array.Decimal256:
 		if t.Kind == table.Float64 {
-			return View[byte](mapped(a.Values(), func(v decimal256.Num) float64 { return v.ToFloat64(scale) }))
+			return table.View[byte](mapped(a.Values(), func(v decimal256.Num) float64 { return v.ToFloat64(scale) }))
 		}
 		wide = mapped(a.Values(), func(v decimal256.Num) table.Wide { return decimal128.New(int64(v.Array()[1]), v.LowBits()) })
 	default:
 		wide = buffer[table.Wide](a, n)
 	}
 	if t.Kind == table.Float64 {
-		return View[byte](mapped(wide, func(v table.Wide) float64 { return v.ToFloat64(scale) }))
+		return table.View[byte](mapped(wide, func(v table.Wide) float64 { return v.ToFloat64(scale) }))
 	}
-	return View[byte](wide)
+	return table.View[byte](wide)
 }

@@ -64,7 +64,7 @@ func toData(t arrow.DataType, c *table.Column) arrow.ArrayData {
 	return array.NewData(t, c.Len, buffers, children, nulls, 0)
 }
 
-func share[T any](values []T) *memory.Buffer { return memory.NewBufferBytes(View[byte](values)) }
+func share[T any](values []T) *memory.Buffer { return memory.NewBufferBytes(table.View[byte](values)) }
 
 // fromZero gives offsets that start at 0, so that what reads or writes the array
 // need not carry the rest of a column that this one is a slice of.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 	"unicode/utf8"
-	"unsafe"
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
@@ -51,12 +50,4 @@ func CheckText(c *table.Column) error {
 		return diag.Errorf("it has text that is not UTF-8").Hintf("export the data again with its text in UTF-8")
 	}
 	return nil
-}
-
-// View reads the memory of a slice as values of another type.
-func View[To, From any](values []From) []To {
-	var to To
-	var from From
-	size := len(values) * int(unsafe.Sizeof(from))
-	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), size/int(unsafe.Sizeof(to)))
 }

@@ -35,12 +35,15 @@ func Values[T Fixed](c *Column) []T {
 
 // FromValues makes a column of fixed width that owns values.
 func FromValues[T Fixed](t Type, values []T, nulls Mask) *Column {
-	return &Column{Type: t, Len: len(values), Nulls: nulls, Data: bytesOf(values)}
+	return &Column{Type: t, Len: len(values), Nulls: nulls, Data: View[byte](values)}
 }
 
-func bytesOf[T Fixed](values []T) []byte {
-	var value T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), len(values)*int(unsafe.Sizeof(value)))
+// View reads the memory of a slice as values of another type.
+func View[To, From any](values []From) []To {
+	var to To
+	var from From
+	size := len(values) * int(unsafe.Sizeof(from))
+	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), size/int(unsafe.Sizeof(to)))
 }
 
 // IsNull reports whether a row is NULL.

@@ -99,7 +99,7 @@ func gather[T Fixed](c *Column, rows []int32) []byte {
 			out[i] = values[row]
 		}
 	}
-	return bytesOf(out)
+	return View[byte](out)
 }
 
 // Sequence is the rows 0 to count-1.

@@ -104,7 +104,7 @@ func appendRandom(c *table.Column, random *rand.Rand, nulls bool, distinct int) 
 	case kind == table.Float64:
 		table.Append(c, float64(random.IntN(distinct))/100)
 	default:
-		c.Data, c.Len = append(c.Data, arrowconv.View[byte]([]uint64{random.Uint64()})[:kind.Width()]...), c.Len+1
+		c.Data, c.Len = append(c.Data, table.View[byte]([]uint64{random.Uint64()})[:kind.Width()]...), c.Len+1
 	}
 }
 

@@ -10,7 +10,6 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
@@ -165,9 +164,9 @@ func (s *source) mayReach(group *pq.RowGroup, box geom.Box) bool {
 			bound = statistics.MaxValue
 		}
 		if len(bound) == 4 && leaf.typ.Kind == table.Float32 {
-			sides[i] = float64(arrowconv.View[float32](bound)[0])
+			sides[i] = float64(table.View[float32](bound)[0])
 		} else if len(bound) == 8 {
-			sides[i] = arrowconv.View[float64](bound)[0]
+			sides[i] = table.View[float64](bound)[0]
 		}
 	}
 	if s.geometry.element != nil {

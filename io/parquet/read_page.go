@@ -10,7 +10,6 @@ import (
 	pq "github.com/parquet-go/parquet-go/format"
 
 	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -194,7 +193,7 @@ func (p *page) decodeCodes(d *decoder, body []byte, count int) error {
 		return p.dictionary.err
 	}
 	p.values = p.dictionary.values
-	if _, most := extremes(arrowconv.View[uint32](p.picks)); int(most) >= p.values.Len {
+	if _, most := extremes(table.View[uint32](p.picks)); int(most) >= p.values.Len {
 		return damaged("a code is not in its dictionary")
 	}
 	return nil

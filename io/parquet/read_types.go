@@ -171,7 +171,7 @@ func bytesKind(e *pq.SchemaElement, logical pq.LogicalTypeValue) (table.Kind, co
 func mapValues[From any, To table.Fixed](change func(From) To) converter {
 	return func(c *table.Column) (*table.Column, error) {
 		out := make([]To, c.Len)
-		for i, value := range arrowconv.View[From](c.Data)[:c.Len] {
+		for i, value := range table.View[From](c.Data)[:c.Len] {
 			out[i] = change(value)
 		}
 		return table.FromValues(table.Type{}, out, nil), nil
@@ -227,7 +227,7 @@ func fromBigEndian[T table.Fixed](words int, change func([4]uint64) T) converter
 				sign = math.MaxUint64
 			}
 			number := [4]uint64{sign, sign, sign, sign}
-			digits := arrowconv.View[byte](number[:words])
+			digits := table.View[byte](number[:words])
 			for at, b := range value {
 				if place := len(value) - 1 - at; place < len(digits) {
 					digits[place] = b

@@ -12,7 +12,6 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/delta"
 	pq "github.com/parquet-go/parquet-go/format"
 
-	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -151,7 +150,7 @@ func decodeWith(e encoding.Encoding, physical pq.Type, width int, body []byte) (
 	return e.DecodeFixedLenByteArray(nil, body, width)
 }
 
-func asBytes[T any](values []T, err error) ([]byte, error) { return arrowconv.View[byte](values), err }
+func asBytes[T any](values []T, err error) ([]byte, error) { return table.View[byte](values), err }
 
 // libraryEncoding picks a decoder. The delta ones allocate as many values as
 // their header states, so that must be the number expected.

@@ -6,7 +6,6 @@ import (
 
 	pq "github.com/parquet-go/parquet-go/format"
 
-	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -95,8 +94,8 @@ func floatBounds[T float32 | float64](values []T, skipNaN bool) bounds {
 }
 
 func boundsFrom[T integer | float32 | float64](least, most T) bounds {
-	return bounds{least: arrowconv.View[byte]([]T{least}), most: arrowconv.View[byte]([]T{most}),
-		less: func(a, b []byte) bool { return arrowconv.View[T](a)[0] < arrowconv.View[T](b)[0] }}
+	return bounds{least: table.View[byte]([]T{least}), most: table.View[byte]([]T{most}),
+		less: func(a, b []byte) bool { return table.View[T](a)[0] < table.View[T](b)[0] }}
 }
 
 func textBounds(c *table.Column) bounds {

@@ -12,7 +12,6 @@ import (
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
 
-	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -218,7 +217,7 @@ func stored(c *table.Column, physical pq.Type) *table.Column {
 		for i, span := range table.Values[table.Span](c) {
 			parts[i], _ = intervalParts(span)
 		}
-		return &table.Column{Len: c.Len, Data: arrowconv.View[byte](parts)}
+		return &table.Column{Len: c.Len, Data: table.View[byte](parts)}
 	case table.Int128, table.Decimal:
 		return storedWide(table.Values[table.Wide](c), physical)
 	}

@@ -52,11 +52,9 @@ func appendColumn(dst []byte, c *table.Column) []byte {
 }
 
 func appendSlice[T any](dst []byte, values []T) []byte {
-	var value T
-	size := len(values) * int(unsafe.Sizeof(value))
-	dst = binary.LittleEndian.AppendUint64(dst, uint64(len(values)))
-	dst = append(dst, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(values))), size)...)
-	return append(dst, make([]byte, -size&(word-1))...)
+	data := table.View[byte](values)
+	dst = append(binary.LittleEndian.AppendUint64(dst, uint64(len(values))), data...)
+	return append(dst, make([]byte, -len(data)&(word-1))...)
 }
 
 func readBatch(data []byte, types []*table.Type) *table.Batch {
@@ -92,5 +90,5 @@ func readSlice[T any](data *[]byte) []T {
 	if count == 0 {
 		return nil
 	}
-	return unsafe.Slice((*T)(unsafe.Pointer(&rest[0])), count)
+	return table.View[T](rest[:size])
 }
