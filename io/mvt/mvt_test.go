@@ -68,7 +68,7 @@ func TestShapes(t *testing.T) {
 	} {
 		onWorker(t, func(w *work.Worker) error {
 			rows := table.NewBatch(1, shapes.FromList([]geom.WKB{geomtest.WKT(t, c.shape)}))
-			tile, err := mvt.AppendLayer(w, nil, c.tile, "l", onlyGeometry, rows)
+			tile, err := layerOf(w, c.tile, onlyGeometry, rows)
 			var got []string
 			for _, f := range decode(t, tile) {
 				got = append(got, wkt.MarshalString(f.Geometry))
@@ -88,6 +88,23 @@ func TestTileBounds(t *testing.T) {
 			t.Errorf("side %d of %v is not that of %v", i, got, want)
 		}
 	}
+}
+
+// layerOf is the rows that show in a tile, as a layer of it.
+func layerOf(w *work.Worker, tile mvt.Tile, schema table.Schema, rows *table.Batch) ([]byte, error) {
+	attributes, err := mvt.AttributesOf(schema, rows)
+	var cutter mvt.Cutter
+	var builder mvt.Builder
+	builder.Start("l", schema)
+	for row := 0; row < rows.Len && err == nil; row++ {
+		err = cutter.Cut(w, rows.Columns[schema.Geometry()].Geometry(row), tile.Zoom, tile.Zoom, func(t mvt.Tile, shape []byte) error {
+			if t == tile {
+				builder.Add(shape, attributes.Append(nil, row))
+			}
+			return nil
+		})
+	}
+	return builder.Append(nil), err
 }
 
 func TestAttributes(t *testing.T) {
@@ -111,7 +128,7 @@ func TestAttributes(t *testing.T) {
 		{"a": "Bø", "b": 7.0, "f": false},
 	}
 	onWorker(t, func(w *work.Worker) error {
-		tile, err := mvt.AppendLayer(w, nil, mvt.Tile{}, "l", schema.Append(table.GeometryField()), rows)
+		tile, err := layerOf(w, mvt.Tile{}, schema.Append(table.GeometryField()), rows)
 		var got []geojson.Properties
 		for _, f := range decode(t, tile) {
 			got = append(got, f.Properties)

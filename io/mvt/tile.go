@@ -1,7 +1,6 @@
 // Package mvt makes Mapbox Vector Tiles, version 2.1, in Web Mercator.
 //
-// [AppendLayer] turns rows into one layer of one tile, and a tile is its layers
-// back to back. To make many tiles at once, cut each geometry with a [Cutter],
+// A tile is its layers back to back. To make them, cut each geometry with a [Cutter],
 // pair the pieces with their row's [Attributes], and give each tile's features
 // to a [Builder]. Geometry comes in as longitude and latitude; Z and M are dropped.
 package mvt
@@ -13,9 +12,6 @@ import (
 	"github.com/paulmach/orb"
 
 	"github.com/gander-geo/gander/geom"
-	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/internal/diag"
-	"github.com/gander-geo/gander/internal/table"
 )
 
 const (
@@ -52,33 +48,6 @@ func (t Tile) window() orb.Bound {
 func project(p geom.Point) orb.Point {
 	sin := math.Sin(max(-MaxLatitude, min(p.Y, MaxLatitude)) * math.Pi / 180)
 	return orb.Point{p.X/360 + 0.5, max(0, min(0.5-math.Atanh(sin)/(2*math.Pi), 1))}
-}
-
-// AppendLayer appends the rows that show in a tile, as a layer of it; nothing if
-// none does. A line or polygon too small for the tile's grid is one unit large.
-func AppendLayer(w *work.Worker, dst []byte, t Tile, name string, schema table.Schema, rows *table.Batch) ([]byte, error) {
-	attributes, err := AttributesOf(schema, rows)
-	if err != nil {
-		return dst, err
-	}
-	var cutter Cutter
-	var builder Builder
-	var values []byte
-	builder.Start(name, schema)
-	for row := range rows.Len {
-		start := len(values)
-		err := cutter.cut(w, rows.Columns[schema.Geometry()].Geometry(row), t, t.Zoom, t.Zoom, func(_ Tile, shape []byte) error {
-			if len(values) == start {
-				values = attributes.Append(values, row)
-			}
-			builder.Add(shape, values[start:])
-			return nil
-		})
-		if err != nil {
-			return dst, &diag.RowError{Row: row, Err: err}
-		}
-	}
-	return builder.Append(dst), nil
 }
 
 // The keys of the protocol buffer fields: a field's number, and then its wire type.
