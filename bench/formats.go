@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gander-geo/gander/internal/testserver"
+	"github.com/gander-geo/gander/bench/testserver"
 )
 
 // A fileFormat gives a workload that reads it into GeoParquet, and one that

@@ -35,7 +35,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/gander-geo/gander/internal/testserver"
+	"github.com/gander-geo/gander/bench/testserver"
 )
 
 // settings are what the flags choose.

@@ -13,8 +13,8 @@ import (
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
 
+	"github.com/gander-geo/gander/bench/testserver"
 	"github.com/gander-geo/gander/engine"
-	"github.com/gander-geo/gander/internal/testserver"
 )
 
 // startS3 runs SeaweedFS with the bucket "maps", and points the AWS variables at it.

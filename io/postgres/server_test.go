@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gander-geo/gander/bench/testserver"
 	"github.com/gander-geo/gander/engine"
 	"github.com/gander-geo/gander/internal/testkit"
-	"github.com/gander-geo/gander/internal/testserver"
 )
 
 const password = testserver.Password
