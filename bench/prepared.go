@@ -18,12 +18,12 @@ const latencyTarget = 0.001
 // 100 trips once the zones are indexed.
 type latency attempt
 
-// libraryProgram is the path of the program in ./library.
+// libraryProgram is the path of the program in cmd/internal/library.
 func (s *settings) libraryProgram() string { return filepath.Join(s.data, "library") }
 
 // prepareLibrary builds that program and, if asked, the inputs of the prepared call.
 func (s *settings) prepareLibrary(ctx context.Context, prepared bool) error {
-	_, err := command{args: []string{"go", "build", "-o", s.libraryProgram(), "github.com/gander-geo/gander/bench/library"}}.run(ctx)
+	_, err := command{args: []string{"go", "build", "-o", s.libraryProgram(), "github.com/gander-geo/gander/cmd/internal/library"}}.run(ctx)
 	if err != nil || !prepared {
 		return err
 	}

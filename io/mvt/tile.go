@@ -2,7 +2,9 @@
 //
 // A tile is its layers back to back. To make them, cut each geometry with a [Cutter],
 // pair the pieces with their row's [Attributes], and give each tile's features
-// to a [Builder]. Geometry comes in as longitude and latitude; Z and M are dropped.
+// to a [Builder]. [Live] makes single tiles on demand.
+//
+// Geometry comes in as longitude and latitude; Z and M are dropped.
 package mvt
 
 import (
