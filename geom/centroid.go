@@ -52,7 +52,7 @@ func (m *mass) addPart(part *Part, dimension, stride int) {
 		}
 		switch dimension {
 		case 2:
-			m.addRing(path, stride, i > 0)
+			m.addRing(path, part.Paths[0], stride, i > 0)
 		case 1:
 			m.addLine(path, stride)
 		default:
@@ -75,11 +75,11 @@ func (m *mass) addLine(path Path, stride int) {
 	}
 }
 
-// addRing adds the triangles that fan out from a ring's first vertex.
-func (m *mass) addRing(path Path, stride int, isHole bool) {
+// addRing adds the triangles that fan out to a ring from its shell's first vertex.
+func (m *mass) addRing(path, shell Path, stride int, isHole bool) {
 	var moment vertex // about the first vertex, times 3
-	first, weight := path.XY[0], 0.0
-	for i := 2; i < len(path.XY); i++ {
+	first, weight := shell.XY[0], 0.0
+	for i := 1; i < len(path.XY); i++ {
 		ax, ay := path.XY[i-1].X-first.X, path.XY[i-1].Y-first.Y
 		bx, by := path.XY[i].X-first.X, path.XY[i].Y-first.Y
 		area := ax*by - bx*ay
@@ -87,7 +87,7 @@ func (m *mass) addRing(path Path, stride int, isHole bool) {
 		moment[0] += area * (ax + bx)
 		moment[1] += area * (ay + by)
 		for k := 2; k < stride; k++ {
-			moment[k] += area * (path.Ordinates[(i-1)*stride+k] + path.Ordinates[i*stride+k] - 2*path.Ordinates[k])
+			moment[k] += area * (path.Ordinates[(i-1)*stride+k] + path.Ordinates[i*stride+k] - 2*shell.Ordinates[k])
 		}
 	}
 	sign := 1.0
@@ -96,6 +96,6 @@ func (m *mass) addRing(path Path, stride int, isHole bool) {
 	}
 	m.weight += sign * weight
 	for k := range stride {
-		m.moment[k] += sign * (moment[k]/3 + weight*(path.Ordinates[k]-m.origin[k]))
+		m.moment[k] += sign * (moment[k]/3 + weight*(shell.Ordinates[k]-m.origin[k]))
 	}
 }

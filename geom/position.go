@@ -41,19 +41,35 @@ func (p Path) Ends() (start, end Position) {
 	return Position{At: p.XY[0]}, Position{Vertex: int32(last), At: p.XY[last]}
 }
 
+// AtFraction is the position at a fraction, from 0 to 1, of p's length.
+func (p Path) AtFraction(fraction float64) Position {
+	left := fraction * PathLength(p.XY)
+	for i := 1; i < len(p.XY) && fraction < 1; i++ {
+		from, to := p.XY[i-1], p.XY[i]
+		length := from.Distance(to)
+		if share := left / length; share < 1 {
+			return Position{int32(i - 1), share, Point{X: between(from.X, to.X, share), Y: between(from.Y, to.Y, share)}}
+		}
+		left -= length
+	}
+	_, end := p.Ends()
+	return end
+}
+
 // AppendStretch writes, as a whole line, the part of path from one position to a
 // later one. Z and M are interpolated between vertices.
 func AppendStretch(dst []byte, l Layout, path Path, from, to Position) []byte {
 	count := int(to.Vertex-from.Vertex) + 1 + int(oneIf(to.Share > 0))
-	dst = path.appendVertex(AppendHeader(dst, TypeLineString, l, count), from)
+	dst = path.AppendVertex(AppendHeader(dst, TypeLineString, l, count), from)
 	dst = AppendOrdinates(dst, path.Vertices(int(from.Vertex)+1, int(to.Vertex)+1)...)
 	if to.Share > 0 {
-		dst = path.appendVertex(dst, to)
+		dst = path.AppendVertex(dst, to)
 	}
 	return dst
 }
 
-func (p Path) appendVertex(dst []byte, at Position) []byte {
+// AppendVertex writes the ordinates at a position.
+func (p Path) AppendVertex(dst []byte, at Position) []byte {
 	i := int(at.Vertex)
 	from := p.Vertices(i, i+1)
 	if at.Share == 0 {

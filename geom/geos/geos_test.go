@@ -48,8 +48,6 @@ func TestConstructions(t *testing.T) {
 		"centroid":   {line.Centroid(), "POINT (3 1)"},
 		"hull":       {line.ConvexHull(), "POLYGON ((0 0, 4 0, 4 4, 0 0))"},
 		"faces":      {read(bowTie).Boundary().Node().Polygonize().Envelope(), square},
-		"fraction":   {line.InterpolateFraction(0.75), "POINT (4 2)"},
-		"substring":  {line.LineSubstring(0.25, 0.75), "LINESTRING (2 0, 4 0, 4 2)"},
 		"many WKBs":  {c.ReadCollection([]geom.WKB{nil, geomtest.WKT(t, square)}), square},
 		"no members": {c.ReadCollection(nil), "GEOMETRYCOLLECTION EMPTY"},
 	} {

@@ -35,18 +35,6 @@ func (g Geom) Interpolate(distance float64) Geom {
 	return g.derive(func(h handle) geometry { return C.GEOSInterpolate_r(h, g.p, C.double(distance)) })
 }
 
-// InterpolateFraction is the point at a fraction of the length of a line.
-func (g Geom) InterpolateFraction(fraction float64) Geom {
-	g = g.solid()
-	return g.derive(func(h handle) geometry { return C.GEOSInterpolateNormalized_r(h, g.p, C.double(fraction)) })
-}
-
-// LineSubstring is the stretch of a line between two fractions of its length.
-func (g Geom) LineSubstring(from, to float64) Geom {
-	g = g.solid()
-	return g.derive(func(h handle) geometry { return C.GEOSLineSubstring_r(h, g.p, C.double(from), C.double(to)) })
-}
-
 // Polygonize is a collection of the faces that the noded lines of g enclose.
 func (g Geom) Polygonize() Geom {
 	g = g.solid()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gander-geo/gander/expr/fn"
 	"github.com/gander-geo/gander/internal/table"
@@ -215,12 +216,18 @@ func regexpSplit(c *fn.Call) (*fn.Expr, error) {
 		return nil, err
 	}
 	return eachMatching(c, textList(), flags, false, func(re *regexp.Regexp, r *fn.Row, out *table.Column) error {
-		if r.Text(0) == "" {
-			return split(r, out)
+		rest := r.Text(0)
+		for match := re.FindStringIndex(rest); match != nil && rest != ""; match = re.FindStringIndex(rest) {
+			if match[1] == 0 { // a match of nothing splits off one character
+				_, size := utf8.DecodeRuneInString(rest)
+				if match[0], match[1] = size, size; size == len(rest) {
+					break
+				}
+			}
+			out.Children[0].AppendText(rest[:match[0]])
+			rest = rest[match[1]:]
 		}
-		for _, part := range re.Split(r.Text(0), -1) {
-			out.Children[0].AppendText(part)
-		}
+		out.Children[0].AppendText(rest)
 		out.EndNested()
 		return nil
 	})

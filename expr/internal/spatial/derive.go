@@ -95,21 +95,21 @@ func deriveFuncs() []fn.Func {
 		Example: example("18.0", "ST_Area(ST_SymDifference(%s, %s))", aSquare, aCorner),
 	}, {
 		Name: "ST_ClosestPoint", Params: "a, b", Doc: "The point of a that is nearest to b; NULL if either is empty.",
-		Impl:    betweenNearest(func(dst []byte, own, _ geom.Point) []byte { return geom.AppendPoint(dst, own) }),
+		Impl:    betweenNearest(func(dst []byte, own, _ geom.Point) []byte { return geom.AppendPoint(dst, own) }, nil),
 		Example: example("POINT (4 2)", "ST_ClosestPoint(%s, ST_Point(9, 2))", aLine),
 	}, {
-		Name: "ST_ShortestLine", Params: "a, b", Doc: "The line from a to b where they are nearest; NULL if either is empty.",
+		Name: "ST_ShortestLine", Params: "a, b", Doc: "The line from a to b where they are nearest; empty if either is.",
 		Impl: betweenNearest(func(dst []byte, from, to geom.Point) []byte {
 			return geom.AppendLine(dst, geom.XY, []float64{from.X, from.Y, to.X, to.Y})
-		}),
+		}, geom.AppendEmpty(nil, geom.TypeLineString, geom.XY)),
 		Example: example("LINESTRING (4 2, 9 2)", "ST_ShortestLine(%s, ST_Point(9, 2))", aLine),
 	}, {
 		Name: "ST_LineInterpolatePoint", Params: "line, fraction", Doc: "The point at a fraction of a single line's length.",
-		Impl:    alongLine(func(line geos.Geom, r *fn.Row) geos.Geom { return line.InterpolateFraction(fraction(r, 1)) }),
+		Impl:    making(appendStretch, fn.Geometry, fn.Double),
 		Example: example("POINT (3.5 0)", "ST_LineInterpolatePoint(%s, 0.5)", aLine),
 	}, {
-		Name: "ST_LineSubstring", Params: "line, start, end", Doc: "The stretch of a single line between two fractions of its length.",
-		Impl:    alongLine(func(line geos.Geom, r *fn.Row) geos.Geom { return line.LineSubstring(fraction(r, 1), fraction(r, 2)) }),
+		Name: "ST_LineSubstring", Params: "line, start, end", Doc: "The stretch of a single line between two fractions of its length; a point if they are equal.",
+		Impl:    making(appendStretch, fn.Geometry, fn.Double),
 		Example: example("LINESTRING (3.5 0, 4 0, 4 3)", "ST_LineSubstring(%s, 0.5, 1)", aLine),
 	}, {
 		Name: "ST_LineLocatePoint", Params: "line, point", Doc: "The fraction of a single line's length at which it is nearest to a point.",
@@ -179,14 +179,19 @@ func symDifference(c *geos.Context, dst []byte, a, b geom.WKB) ([]byte, error) {
 	if err := errors.Join(errA, errB); err != nil {
 		return dst, err
 	}
+	if geom.WKB(onlyA).IsEmpty() && geom.WKB(onlyB).IsEmpty() {
+		return append(dst, onlyA...), nil
+	}
 	return union(c, dst, onlyA, onlyB)
 }
 
-func betweenNearest(write func(dst []byte, own, other geom.Point) []byte) fn.Impl {
+func betweenNearest(write func(dst []byte, own, other geom.Point) []byte, ifEmpty []byte) fn.Impl {
 	return making(func(dst []byte, r *fn.Row) ([]byte, error) {
 		c := r.Worker.GEOS()
 		if own, other, found := c.Read(r.Geometry(0)).NearestPoints(c.Read(r.Geometry(1))); found {
 			dst = write(dst, own, other)
+		} else {
+			dst = append(dst, ifEmpty...)
 		}
 		return dst, c.Release()
 	}, fn.Geometry)
@@ -194,16 +199,30 @@ func betweenNearest(write func(dst []byte, own, other geom.Point) []byte) fn.Imp
 
 func fraction(r *fn.Row, arg int) float64 { return min(max(r.Float(arg), 0), 1) }
 
-func alongLine(cut func(line geos.Geom, r *fn.Row) geos.Geom) fn.Impl {
-	return making(func(dst []byte, r *fn.Row) ([]byte, error) {
-		if err := need(geom.TypeLineString, r.Geometry(0)); err != nil {
-			return dst, err
-		}
-		if !isFinite(fraction(r, 1), fraction(r, r.Len()-1)) {
-			return dst, errors.New("a fraction is not a number")
-		}
-		return r.Worker.GEOS().Apply(dst, r.Geometry(0), func(line geos.Geom) geos.Geom { return cut(line, r) })
-	}, fn.Geometry, fn.Double)
+// appendStretch writes a line from its first fraction to its last: a point if
+// they are equal, and an empty line if they are out of order.
+func appendStretch(dst []byte, r *fn.Row) ([]byte, error) {
+	if err := need(geom.TypeLineString, r.Geometry(0)); err != nil {
+		return dst, err
+	}
+	s, from, to := shapeOf(r), fraction(r, 1), fraction(r, r.Len()-1)
+	switch {
+	case !isFinite(from, to):
+		return dst, errors.New("a fraction is not a number")
+	case from == to && s.Dimension() < 0:
+		return geom.AppendEmpty(dst, geom.TypePoint, s.Layout), nil
+	case from > to || s.Dimension() < 0:
+		return geom.AppendEmpty(dst, geom.TypeLineString, s.Layout), nil
+	}
+	line := s.Parts[0].Paths[0]
+	if from == to {
+		return line.AppendVertex(geom.AppendHeader(dst, geom.TypePoint, s.Layout, 0), line.AtFraction(from)), nil
+	}
+	start, end := line.AtFraction(from), line.AtFraction(to)
+	if start == end { // the line has no length
+		start, end = line.Ends()
+	}
+	return geom.AppendStretch(dst, s.Layout, line, start, end), nil
 }
 
 func locateOnLine(r *fn.Row) (float64, error) {

@@ -111,10 +111,7 @@ func appendHole(dst []byte, s *geom.Shape, r *fn.Row) []byte {
 }
 
 func appendMulti(dst []byte, s *geom.Shape, _ *fn.Row) []byte {
-	switch t := s.WKB.Type(); {
-	case t.IsSingle() && s.Dimension() < 0:
-		return geom.AppendEmpty(dst, t.Multi(), s.Layout)
-	case t.IsSingle():
+	if t := s.WKB.Type(); t.IsSingle() {
 		dst = geom.AppendHeader(dst, t.Multi(), s.Layout, 1)
 	}
 	return append(dst, s.WKB...)
@@ -132,7 +129,7 @@ func extract(dst []byte, r *fn.Row) ([]byte, error) {
 	switch {
 	case kind == 0 || s.Is(kind):
 		return append(dst, s.WKB...), nil
-	case own != geom.TypeCollection:
+	case own.IsSingle():
 		return geom.AppendEmpty(dst, kind, s.Layout), nil
 	}
 	start, count := len(dst), 0
