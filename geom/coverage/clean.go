@@ -142,7 +142,7 @@ func (m *mosaic) appendParts(dst []byte, parts []planar.Outline, original geom.W
 	if len(parts) == 0 {
 		return geom.AppendEmpty(dst, geom.TypePolygon, layout)
 	}
-	if len(parts) > 1 {
+	if len(parts) > 1 || original.Type() == geom.TypeMultiPolygon {
 		dst = geom.AppendHeader(dst, geom.TypeMultiPolygon, layout, len(parts))
 	}
 	appendRing := func(ring planar.Loop) {
