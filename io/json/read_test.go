@@ -159,7 +159,7 @@ func TestFeatureIDs(t *testing.T) {
 		`{"id":7,"properties":{}} {"properties":{},"id":"x"}`: "OGC_FID BIGINT~id VARCHAR~geom GEOMETRY/0~7~NULL/1~x~NULL",
 		`{"id":"x","properties":{"id":"x"}}`:                  "OGC_FID BIGINT~id VARCHAR~geom GEOMETRY/0~x~NULL",
 		`{"id":"x","properties":{"id":5}}`:                    "OGC_FID BIGINT~id VARCHAR~id BIGINT~geom GEOMETRY/0~x~5~NULL",
-		`{"properties":{"ogc_fid":5}}`:                        "ogc_fid BIGINT~geom GEOMETRY/5~NULL",
+		`{"properties":{"ogc_fid":5}}`:                        "OGC_FID_1 BIGINT~ogc_fid BIGINT~geom GEOMETRY/0~5~NULL",
 	} {
 		if got, err := read(t, texttest.Request(t, "t.geojson", text), true); err != nil || got != want {
 			t.Errorf("%s\ngot %s, %v\nwant %s", text, got, err, want)

@@ -64,10 +64,9 @@ func (s *source) add(f table.Field) int {
 
 // addIDs adds the columns of the features' ids, and gives the properties that are still needed.
 func (s *source) addIDs(total *summary, properties []table.Field) []table.Field {
-	// A property with the name, as in a file that GDAL wrote, is the feature id already.
-	if total.id.seen == isInteger || (table.Schema{Fields: properties}).Index(table.FeatureIDName) < 0 {
-		s.rowID = s.add(table.Field{Name: table.FeatureIDName, Type: table.Int64.Type(), Hidden: true})
-	}
+	// A property with the name, as in a file that GDAL wrote, keeps it.
+	name := table.Schema{Fields: properties}.FreeName(table.FeatureIDName)
+	s.rowID = s.add(table.Field{Name: name, Type: table.Int64.Type(), Hidden: true})
 	if total.id.seen&^isInteger == 0 {
 		return properties
 	}

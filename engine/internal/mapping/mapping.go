@@ -17,10 +17,8 @@ import (
 // every column that is not hidden.
 func Plan(p step.Planner, in step.Schema, items []Item) (step.Schema, step.Operator) {
 	var written []int
-	for i, f := range in.Fields {
-		if len(items) == 0 && !f.Hidden && i != in.Geometry() {
-			written = append(written, i)
-		}
+	if len(items) == 0 {
+		written = allColumns(p, in)
 	}
 	var operators []step.Operator
 	all := in // input columns come first, and so win a look-up by name
@@ -46,6 +44,22 @@ func Plan(p step.Planner, in step.Schema, items []Item) (step.Schema, step.Opera
 	out := all.Select(written)
 	p.Use(out.Fields...)
 	return out, inTurn(append(operators, selecting(written)))
+}
+
+// allColumns lists what an empty mapping writes before the geometry. A column
+// with the feature id's name counts as that id, unless the rows have another.
+func allColumns(p step.Planner, in step.Schema) (columns []int) {
+	hasID := slices.ContainsFunc(in.Fields, func(f step.Field) bool { return f.Hidden && strings.HasPrefix(f.Name, table.FeatureIDName) })
+	for i, f := range in.Fields {
+		switch {
+		case f.Hidden || i == in.Geometry():
+		case !hasID && strings.EqualFold(f.Name, table.FeatureIDName):
+			p.Warnf(nil, "column %q counts as the feature id, and is not written", f.Name).Hintf("list it in a `mapping` to keep it")
+		default:
+			columns = append(columns, i)
+		}
+	}
+	return columns
 }
 
 // PlanInPlace sets the items one after another, each at the end of the row and
