@@ -29,6 +29,12 @@ type Format struct {
 	// Recognize, if set, reports whether a file that starts with head is of
 	// this format. Among formats that have it, the file decides the reader.
 	Recognize func(head []byte) bool
+	// Filters is set if the reader applies [Request.Where] itself.
+	Filters bool
+	// LonLat is set if all geometry that is read is in longitude and latitude.
+	LonLat bool
+	// Check, if set, finds what Open would refuse in a request, as far as that needs no connection.
+	Check func(r Request) error
 	// Open describes a source; nil if the format cannot be read.
 	Open func(w *work.Worker, r Request) (Source, error)
 	// OpenAt, if set, is Open for a remote file, of which only the parts that are
@@ -46,6 +52,8 @@ type Format struct {
 	Layered bool
 	// Replaces is set if a layered format honours [Target.Replace].
 	Replaces bool
+	// Key, if set, names the column of numbers from 1 that a layer is given when it is written.
+	Key string
 	// DefaultCRS, if set, is a layer's CRS when it names none.
 	DefaultCRS string
 	// SameLayer, if set, reports whether two places in a service are one, however

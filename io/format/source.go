@@ -43,7 +43,7 @@ type Request struct {
 	// Retyped names the columns in the source's `types` key. A format whose
 	// columns can hold values of other types than they declare passes those on.
 	Retyped []string
-	// Where is the source's `where` key, for a format that sets [Info.Filtered].
+	// Where is the source's `where` key, for a format that sets [Format.Filters].
 	Where   string
 	Catalog *crs.Catalog
 	// TempDir makes a folder for scratch files, which the run removes.
@@ -75,8 +75,8 @@ type Info struct {
 	Pieces []int
 	// NumberRows asks the engine to put a hidden feature id first, counting from 1.
 	NumberRows bool
-	// Filtered is set if the source has applied [Request.Where] itself.
-	Filtered bool
+	// NumberName, if set, names that id, which is then a column like any other.
+	NumberName string
 	// Layers lists all that the file or service holds, where it has layers.
 	Layers []string
 }

@@ -27,6 +27,7 @@ func Format() format.Format {
 		// SQLite would apply the log of a replaced file to the new one.
 		Sidecars: []string{".gpkg-wal", ".gpkg-shm", ".gpkg-journal"},
 		Layered:  true,
+		Key:      keyName,
 		Replaces: true,
 	}
 }

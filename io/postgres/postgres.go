@@ -25,11 +25,21 @@ func Format() format.Format {
 		Schemes:   []string{"postgresql", "postgres"},
 		Service:   true,
 		Layered:   true,
+		Check:     needLayer,
 		Open:      open,
 		Create:    create,
 		SameLayer: sameTable,
 	}
 }
+
+func needLayer(r format.Request) error {
+	if r.Layer == "" {
+		return errNoLayer().Hintf("set `layer` to table or schema.table")
+	}
+	return nil
+}
+
+func errNoLayer() *diag.Diagnostic { return diag.Errorf("a database needs `layer`") }
 
 // maxName is the most bytes of a name. The server would cut a longer one without a word.
 const maxName = 63

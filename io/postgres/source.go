@@ -8,7 +8,6 @@ import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/cast"
-	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -48,7 +47,7 @@ func (s *source) pickTable(db *session) error {
 	}
 	// The only table of today may not be that tomorrow.
 	if s.request.Layer == "" && len(tables) == 1 {
-		return &format.LayerError{Layers: s.info.Layers, Diagnostic: diag.Errorf("a database needs `layer`").Hintf("set `layer` to %s", s.info.Layers[0])}
+		return &format.LayerError{Layers: s.info.Layers, Diagnostic: errNoLayer().Hintf("set `layer` to %s", s.info.Layers[0])}
 	}
 	at, err := format.PickLayer(wanted.layer(), s.info.Layers)
 	if err == nil {

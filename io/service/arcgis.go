@@ -23,19 +23,27 @@ func ArcGIS() format.Format {
 		Summary: "A layer or table of an ArcGIS feature or map service, in lon/lat, read to its last page. " +
 			"`where` is in the server's SQL, and dates are milliseconds since 1970.",
 		Service: true,
+		Filters: true,
+		LonLat:  true,
+		Check:   checkArcGIS,
 		Open:    opener(web.DefaultPolicy(), readArcGIS),
 	}
 }
 
-var endsInNumber = regexp.MustCompile(`/\d+/*$`)
+var endsInNumber = regexp.MustCompile(`^[^?]*//[^?]*/\d+/*(\?|$)`)
+
+func checkArcGIS(r format.Request) error {
+	if r.Layer != "" && endsInNumber.MatchString(r.Path) {
+		return diag.Errorf("`uri` already ends in a layer's number, so `layer` cannot be set too").Hintf("remove one of the two")
+	}
+	return checkLonLat(r)
+}
 
 func readArcGIS(s *session) (format.Source, error) {
-	if err := s.needLonLat(); err != nil {
+	if err := checkArcGIS(s.Request); err != nil {
 		return nil, err
 	}
-	if s.Layer != "" && endsInNumber.MatchString(s.base.Path) {
-		return nil, diag.Errorf("`uri` already ends in a layer's number, so `layer` cannot be set too").Hintf("remove one of the two")
-	}
+	s.CRS = nil // it says no more than GeoJSON implies
 	var service *description
 	if s.Layer == "" {
 		var err error
@@ -95,7 +103,7 @@ func (s *session) readLayer(path []string, about *description) (format.Source, e
 		return nil, err
 	}
 	return amend(source, func(info *format.Info) {
-		if info.Filtered = true; pages.rows == 0 {
+		if pages.rows == 0 {
 			info.Schema = about.addColumns(info.Schema)
 		}
 	}), nil

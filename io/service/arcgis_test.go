@@ -20,7 +20,7 @@ func TestArcGISPagesByOffset(t *testing.T) {
 		collection("", 1), collection(`"exceededTransferLimit":true,`), collection(`"properties":{"exceededTransferLimit":true},`), collection("", 2, 3), collection("", 4))
 	r := request(t, m.URL+"/FeatureServer?token=t&F=html", "7")
 	r.Where = "a = 'b&c'"
-	if !expectColumn(t, readArcGIS, r, "n BIGINT", "1,2,3,4").Filtered {
+	if expectColumn(t, readArcGIS, r, "n BIGINT", "1,2,3,4"); !ArcGIS().Filters {
 		t.Error("the server has applied `where`")
 	}
 	const query = "/FeatureServer/7/query?token=t&where=a%20%3D%20%27b%26c%27&"

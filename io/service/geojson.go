@@ -11,23 +11,23 @@ import (
 	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/geom/geojson/lex"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/format"
 )
 
 const (
 	byteOrderMark = "\ufeff"
 )
 
-// needLonLat refuses a `crs` key that contradicts GeoJSON, and else makes it implied.
-func (s *session) needLonLat() error {
-	implied, err := s.Catalog.Lookup(crs.LonLat)
+// checkLonLat refuses any other `crs`.
+func checkLonLat(r format.Request) error {
+	implied, err := r.Catalog.Lookup(crs.LonLat)
 	if err != nil {
 		return err
 	}
-	if s.CRS != nil && !s.Catalog.Equivalent(s.CRS, implied) {
-		return diag.Errorf("this kind of service is read in lon/lat (%s), but `crs` is %s", crs.LonLat, s.CRS).
-			Hintf("remove the source's `crs`; to work in %s, set `working_crs`", s.CRS)
+	if r.CRS != nil && !r.Catalog.Equivalent(r.CRS, implied) {
+		return diag.Errorf("this kind of service is read in lon/lat (%s), but `crs` is %s", crs.LonLat, r.CRS).
+			Hintf("remove the source's `crs`; to work in %s, set `working_crs`", r.CRS)
 	}
-	s.CRS = nil
 	return nil
 }
 

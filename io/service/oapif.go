@@ -23,6 +23,8 @@ func OAPIF() format.Format {
 		Name:    "oapif",
 		Summary: "A collection of an OGC API Features service, in lon/lat, read to its last page. `uri` is the landing page and `layer` the collection's id.",
 		Service: true,
+		LonLat:  true,
+		Check:   checkLonLat,
 		Open:    opener(web.DefaultPolicy(), readOAPIF),
 	}
 }
@@ -31,9 +33,10 @@ func OAPIF() format.Format {
 var collectionPath = regexp.MustCompile(`^(.*)/collections/([^/]+)(?:/items)?/?$`)
 
 func readOAPIF(s *session) (format.Source, error) {
-	if err := s.needLonLat(); err != nil {
+	if err := checkLonLat(s.Request); err != nil {
 		return nil, err
 	}
+	s.CRS = nil // it says no more than GeoJSON implies
 	if asked := s.parameter("crs"); asked != "" && !strings.Contains(asked, "CRS84") {
 		return nil, diag.Errorf("this kind of service is read in lon/lat, but the URL asks for another `crs`").Hintf("remove that parameter")
 	}

@@ -19,7 +19,7 @@ func TestOAPIFFollowsLinksPastShortAndEmptyPages(t *testing.T) {
 		collection(next("../c")), "\ufeff"+collection("", 2, 3))
 	r := request(t, m.URL+"/api/?LIMIT=9&colour=a,b", "old wells")
 	r.CRS = lookUp(t, r, "OGC:CRS84")
-	if result := expectColumn(t, readOAPIF, r, "n BIGINT", "1,2,3"); result.CRS.String() != "EPSG:4326" || result.Filtered {
+	if result := expectColumn(t, readOAPIF, r, "n BIGINT", "1,2,3"); result.CRS.String() != "EPSG:4326" || OAPIF().Filters {
 		t.Errorf("%+v", result.Info)
 	}
 	m.expect(t, "/api/collections/old%20wells/items?colour=a,b&limit=3", "/api/collections/old%20wells/items?at=b", "/api/collections/c")

@@ -20,6 +20,9 @@ const (
 	maxDepth    = 100
 )
 
+// versionLine is the directive for YAML 1.2. The parser knows only that for 1.1, and leaves scalars to us either way.
+var versionLine = regexp.MustCompile(`^(\x{FEFF}?(?:\s|#.*\n)*%YAML 1\.)2`)
+
 // parseYAML gives the file's one map, free of aliases and merge keys.
 func (d *decoder) parseYAML(text []byte) (*yaml.Node, error) {
 	fail := func(at diag.Position, format string, args ...any) (*yaml.Node, error) {
@@ -28,7 +31,7 @@ func (d *decoder) parseYAML(text []byte) (*yaml.Node, error) {
 	if len(text) > MaxFileSize {
 		return fail(d.places.at(nil), "a pipeline file may be at most %d MB", MaxFileSize>>20)
 	}
-	parser := yaml.NewDecoder(bytes.NewReader(text))
+	parser := yaml.NewDecoder(bytes.NewReader(versionLine.ReplaceAll(text, []byte("${1}1"))))
 	var documents []*yaml.Node
 	for {
 		var document yaml.Node

@@ -52,6 +52,9 @@ func Plan(p step.Planner, keys *config.Source, name string, data format.Source) 
 	s.read, own = info.Columns()
 	if s.numbered {
 		id := table.Field{Name: s.read.FreeName(table.FeatureIDName), Type: table.Int64.Type(), Hidden: true}
+		if info.NumberName != "" {
+			id.Name, id.Hidden = info.NumberName, false
+		}
 		s.read.Fields = slices.Insert(s.read.Fields, 0, id)
 		if own >= 0 {
 			own++

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/internal/load"
 	"github.com/gander-geo/gander/engine/step"
 	"github.com/gander-geo/gander/geom/crs"
@@ -57,18 +58,26 @@ func (s *scope) chooseWorkingCRS() {
 		use(&base.CRS, fmt.Sprintf("the `crs` of source %q", base.ID))
 	case len(s.job.Layers) > 0 && s.job.Layers[0].CRS != "":
 		use(&s.job.Layers[0].CRS, "the `crs` of the first layer")
-	case base.open().Source == nil:
+	case base.open().Source == nil && (base.format == nil || !base.format.LonLat || s.pointMaker() != nil):
 		s.working.unknown = true
+	case base.open().Source == nil:
+		use(new(step.CRSCode(crs.LonLat)), base.uri)
 	case base.open().Schema.Geometry() >= 0:
 		s.working = workingCRS{CRS: base.open().Source.CRS, from: base.uri}
-	default:
-		for _, entry := range s.job.Steps {
-			if maker, ok := entry.Keys.(step.PointMaker); ok {
-				use(maker.PointCRS(), "the `crs` of step "+entry.Type)
-				return
-			}
+	case s.pointMaker() != nil:
+		entry := s.pointMaker()
+		use(entry.Keys.(step.PointMaker).PointCRS(), "the `crs` of step "+entry.Type)
+	}
+}
+
+// pointMaker is the first step that gives rows points; nil if there is none.
+func (s *scope) pointMaker() *config.Step {
+	for i := range s.job.Steps {
+		if _, ok := s.job.Steps[i].Keys.(step.PointMaker); ok {
+			return &s.job.Steps[i]
 		}
 	}
+	return nil
 }
 
 func (s *scope) chooseZone(base *source) {

@@ -48,7 +48,7 @@ func (s *scope) earlierLayer(src *source) (data format.Source, isOutput bool) {
 	case len(found) == 1 && !found[0].isSound():
 	case len(found) == 1:
 		found[0].Reread = true
-		return layerCopy{found[0]}, true
+		return layerCopy{found[0], s.Output.Format.Key}, true
 	case len(found) > 1:
 		s.errorf(&src.URI, "%s is this run's output, which has several layers", src.uri).Hintf("pick one with `layer`")
 	case isOutput:
@@ -86,7 +86,10 @@ func (s *scope) coversOutput(src *source) bool {
 }
 
 // layerCopy reads what an earlier pipeline wrote.
-type layerCopy struct{ layer *Layer }
+type layerCopy struct {
+	layer *Layer
+	key   string // as in [format.Format]
+}
 
 func (c layerCopy) Info() format.Info {
 	schema := table.Schema{Fields: slices.Clone(c.layer.Schema.Fields)}
@@ -96,7 +99,8 @@ func (c layerCopy) Info() format.Info {
 			field.Type = table.Blob.Type()
 		}
 	}
-	return format.Info{Schema: schema, CRS: c.layer.CRS, Rows: c.layer.From.Rows}
+	keyed := c.key != "" && schema.Index(c.key) < 0
+	return format.Info{Schema: schema, CRS: c.layer.CRS, Rows: c.layer.From.Rows, NumberRows: keyed, NumberName: c.key}
 }
 
 func (c layerCopy) Scan(w *work.Worker, s format.Selection) (format.Scanner, error) {

@@ -27,15 +27,17 @@ type scope struct {
 	branches map[string]*Node
 	sources  map[string]*source
 	rejects  []*Layer
-	working  workingCRS
-	codes    map[*step.CRSCode]*crs.CRS
+	// seen holds the keys of the sources, derived sources and mappings that were planned.
+	seen    map[any]bool
+	working workingCRS
+	codes   map[*step.CRSCode]*crs.CRS
 }
 
 func (b *builder) planJob(index int) *Pipeline {
 	job := &b.Config.Jobs[index]
 	s := &scope{
 		builder: b, job: job, pipeline: &Pipeline{Name: job.Name, Number: index + 1}, names: map[string]func() *Node{},
-		branches: map[string]*Node{}, sources: map[string]*source{}, codes: map[*step.CRSCode]*crs.CRS{},
+		branches: map[string]*Node{}, sources: map[string]*source{}, codes: map[*step.CRSCode]*crs.CRS{}, seen: map[any]bool{},
 	}
 	if b.Env.Purpose == Previewing && index+1 == max(b.Env.Point.Pipeline, 1) {
 		s.point = &b.Env.Point
@@ -55,6 +57,7 @@ func (b *builder) planJob(index int) *Pipeline {
 	s.planSteps(len(job.Steps))
 	s.planLayers()
 	s.planRejects()
+	s.checkUnused()
 	s.link()
 	s.reportDegrees()
 	return s.pipeline
@@ -68,6 +71,24 @@ func (s *scope) planSteps(count int) *Node {
 		last = s.planStep(&s.job.Steps[i], i+1)
 	}
 	return last
+}
+
+// checkUnused checks what nothing reads, as far as that needs no data.
+func (s *scope) checkUnused() {
+	for i := range s.job.Sources {
+		keys := &s.job.Sources[i]
+		if src := s.sources[keys.ID]; !s.seen[keys] && src != nil && src.Source == keys {
+			s.filterSource(unknownRows(), src)
+		}
+	}
+	for i := range s.job.DerivedSources {
+		if keys := &s.job.DerivedSources[i]; !s.seen[keys] && !s.places.Broken(keys) {
+			s.derive(unknownRows(), keys)
+		}
+	}
+	if items := &s.job.Mapping; !s.seen[items] {
+		s.mapRows(unknownRows(), "the pipeline's mapping", items, items)
+	}
 }
 
 // unknownRows stands in for rows that a problem keeps from being described.
@@ -164,6 +185,7 @@ func (s *scope) declareDerived(keys *config.DerivedSource) {
 }
 
 func (s *scope) derive(from *Node, keys *config.DerivedSource) *Node {
+	s.seen[keys] = true
 	label := fmt.Sprintf("derived source %q", keys.ID)
 	rows := s.filter(from, label, &keys.Where)
 	if rows.Schema.Geometry() < 0 && !rows.Schema.Partial {

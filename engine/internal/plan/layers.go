@@ -39,13 +39,7 @@ func (s *scope) planLayer(layer *Layer, in *Node, keys config.JobLayer) {
 	if !layer.IsRejects {
 		rows = s.filter(rows, label, &keys.Filter)
 	}
-	if !s.places.Broken(keys.Mapping) {
-		rows = s.apply(rows, label, &keys.Layer, func(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
-			return mapping.Plan(p, in, *keys.Mapping)
-		})
-	} else {
-		rows = &Node{Input: rows, Schema: unknownRows().Schema}
-	}
+	rows = s.mapRows(rows, label, &keys.Layer, keys.Mapping)
 	if target, ok := s.layerCRS(keys.Destination); ok && rows.Schema.Geometry() >= 0 {
 		layer.CRS = target
 		rows = s.apply(rows, label, &keys.Layer, func(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
@@ -59,6 +53,15 @@ func (s *scope) planLayer(layer *Layer, in *Node, keys config.JobLayer) {
 		layer.Stages = slices.Insert(layer.Stages, 0, rows)
 	}
 	s.pipeline.Layers = append(s.pipeline.Layers, layer)
+}
+
+func (s *scope) mapRows(in *Node, label string, key any, items *[]mapping.Item) *Node {
+	if s.seen[items] = true; s.places.Broken(items) {
+		return &Node{Input: in, Schema: unknownRows().Schema}
+	}
+	return s.apply(in, label, key, func(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+		return mapping.Plan(p, in, *items)
+	})
 }
 
 // layerCRS is the CRS that a layer is written in, and false if its code is unknown.

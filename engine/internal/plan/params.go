@@ -4,10 +4,12 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gander-geo/gander/engine/internal/config"
 	"github.com/gander-geo/gander/engine/internal/mapping"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/diag"
@@ -54,6 +56,9 @@ func (b *builder) paramValue(name string, node *yaml.Node) (*table.Column, error
 func readAs(t table.Type, name, text string) (*table.Column, error) {
 	var value *table.Column
 	var err error
+	if flag, ok := config.ParseBool(text); ok && t.Kind == table.Bool {
+		text = strconv.FormatBool(flag)
+	}
 	if t.Kind.IsNumber() {
 		value, err = mapping.Literal(&yaml.Node{Kind: yaml.ScalarNode, Value: strings.TrimSpace(text)})
 	}

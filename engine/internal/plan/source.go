@@ -35,13 +35,16 @@ func (s *scope) declareSource(keys *config.Source) {
 	if s.isFree(&keys.ID) {
 		s.sources[keys.ID] = src
 		s.names[keys.ID] = once(func() *Node {
-			rows := src.open()
-			if src.data != nil && src.data.Info().Filtered || src.data == nil && src.format != nil && src.format.Service {
-				return rows // a service may have a dialect of its own
-			}
-			return s.name(s.filter(rows, fmt.Sprintf("`where` of source %q", keys.ID), &keys.Where), rows, keys.ID, keys)
+			return s.name(s.filterSource(src.open(), src), src.open(), keys.ID, keys)
 		})
 	}
+}
+
+func (s *scope) filterSource(rows *Node, src *source) *Node {
+	if s.seen[src.Source] = true; src.format == nil || src.format.Filters {
+		return rows // `where` is, or may be, in a server's own dialect
+	}
+	return s.filter(rows, fmt.Sprintf("`where` of source %q", src.ID), &src.Where)
 }
 
 func (s *scope) chooseFormat(src *source) bool {
@@ -127,6 +130,7 @@ func (s *scope) openData(src *source) (data format.Source, identity string) {
 		return earlier, ""
 	}
 	if s.Env.Purpose == Checking && input.IsRemote(src.format, src.uri) {
+		s.checkOffline(src)
 		return nil, ""
 	}
 	var retyped []string
@@ -140,6 +144,16 @@ func (s *scope) openData(src *source) (data format.Source, identity string) {
 		return nil, ""
 	}
 	return found, found.identity
+}
+
+// checkOffline finds those mistakes in a remote source that opening it would, and that need no connection.
+func (s *scope) checkOffline(src *source) {
+	if src.format.Check == nil {
+		return
+	}
+	if err := src.format.Check(format.Request{Options: src.Options, Path: src.uri, CRS: src.declared, Catalog: s.Env.Catalog}); err != nil {
+		s.report(s.places.Of(&src.URI), fmt.Errorf("%s: %w", src.uri, err))
+	}
 }
 
 // finishSource settles what a source reads, now that all its uses are known.
