@@ -107,6 +107,14 @@ test: .deps/postgis/installed
 	$(CONDA_CREATE) "$(CURDIR)/$(@D)" postgresql=18 postgis=3.6
 	touch $@
 
+# Other programs that read and validate the outputs, for the tests.
+test test-race: .deps/readers/installed
+.deps/readers/installed:
+	rm -rf $(@D)
+	$(CONDA_CREATE) "$(CURDIR)/$(@D)" gdal=3.13 libgdal-arrow-parquet pip
+	$(@D)/bin/python -m pip install --quiet geoparquet-validator==0.2.0
+	touch $@
+
 clean:
 	rm -rf bin dist out .deps $(PAGE)/node_modules $(dir $(BUNDLE))
 

@@ -2,10 +2,12 @@ package main
 
 import (
 	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/gander-geo/gander/internal/testserver"
 	"github.com/gander-geo/gander/testdata/town"
 )
 
@@ -16,5 +18,17 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata", RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error { return os.CopyFS(env.WorkDir, town.Files) },
+	})
+}
+
+// TestOtherReaders has GDAL and the formats' own validators judge the outputs.
+func TestOtherReaders(t *testing.T) {
+	tools := filepath.Dir(testserver.Program(t, "readers", "geoparquet-validator"))
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata/readers", RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("PATH", tools+string(filepath.ListSeparator)+env.Getenv("PATH"))
+			return nil
+		},
 	})
 }

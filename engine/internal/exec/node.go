@@ -28,7 +28,7 @@ type nodeRun struct {
 
 func (r *nodeRun) Worker() *work.Worker { return r.worker }
 
-func (r *nodeRun) Started() time.Time { return r.plan.Env.Started }
+func (r *nodeRun) Started() time.Time { return r.plan.Env.Clock() }
 
 func (r *nodeRun) Warnf(format string, args ...any) {
 	r.plan.Env.Warn(&diag.Diagnostic{Position: r.node.Position, Warning: true, Message: r.node.Label + ": " + fmt.Sprintf(format, args...)})

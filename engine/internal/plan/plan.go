@@ -71,6 +71,10 @@ type Env struct {
 	Warn func(*diag.Diagnostic)
 }
 
+// Clock is the time that expressions and funcs see: the start, in the whole
+// milliseconds that a GeoPackage holds.
+func (e Env) Clock() time.Time { return e.Started.Truncate(time.Millisecond) }
+
 // Plan is a config that is ready to run.
 type Plan struct {
 	Env       Env

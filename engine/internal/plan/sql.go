@@ -44,7 +44,7 @@ func (p *planner) exprEnv(in table.Schema) expr.Env {
 		Params: p.params, Functions: p.Env.Functions, Catalog: p.Env.Catalog,
 		Now: func() time.Time {
 			p.node.volatile = true
-			return p.Env.Started
+			return p.Env.Clock()
 		},
 	}
 }
