@@ -8,7 +8,8 @@ import (
 // Operator turns the rows that reach a step into the rows that leave it. It is
 // called once for each run, and keeps all that changes in variables of its own.
 // It must drain in, or return a stream made from it. The result may not depend
-// on where the batches are cut.
+// on where the batches are cut. Rows that it leaves out or adds must be counted:
+// see [Run.CountAdded].
 type Operator func(r Run, in Stream) (Stream, error)
 
 // RowWise is the operator of a step that handles each batch by itself.
