@@ -37,6 +37,11 @@ func TestCleanAgreesWithGEOS(t *testing.T) {
 		shapes = misaligned(g, shapes, 0.4)
 		snap, gap := []float64{geos.DefaultSnapDistance, 0.002}[seed%2], []float64{0, 0.3, 1, 4, 30}[seed%5]
 		got, want := cleaned(t, shapes, max(snap, 0), gap), c.ReadCollection(shapes).CoverageClean(snap, gap)
+		for row, shape := range got {
+			if parts := new(geom.Shape).Load(shape).Parts; len(parts) == 1 {
+				got[row] = parts[0].WKB // GEOS does not keep a multipolygon of one part
+			}
+		}
 		if row := firstDifference(c, got, want, 1e-7); row >= 0 {
 			t.Errorf("seed %d: got %.90s, want %.90s", seed, c.Read(got[row]).Normalize().WKT(), want.Member(row).Normalize().WKT())
 		}
