@@ -7,7 +7,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/gander-geo/gander/internal/testserver"
+	"github.com/gander-geo/gander/bench/testserver"
 	"github.com/gander-geo/gander/testdata/town"
 )
 
