@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -207,6 +209,34 @@ func BenchmarkPreparedJoin(b *testing.B) {
 	for b.Loop() {
 		if _, _, err := pipeline.Collect(b.Context(), options); err != nil {
 			b.Fatal(err)
+		}
+	}
+}
+
+func TestACheckOpensNoURL(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("asked for %s", r.URL) }))
+	defer server.Close()
+	_, err := parse(t, `
+sources: [{id: s, uri: '`+server.URL+`/s.csv'}]
+base: s
+mapping: [{to: a, codelist: {source: kind, file: '`+server.URL+`/kinds.csv', file_match_col: k, file_value_col: v}}]
+output: {path: out.csv, layer: out}`).Check(t.Context(), engine.Options{})
+	if err != nil {
+		t.Error(err)
+	}
+}
+
+func TestCachedSourcesKeepTheirCounts(t *testing.T) {
+	pipeline, cache := parse(t, strings.Replace(joinToWards, "geom_field: wkt", "geom_field: wkt, where: ward = 'east'", 1)), engine.NewCache(1<<20)
+	defer cache.Close()
+	dir := layOut(t, map[string]string{"wards.csv": wards})
+	for range 2 {
+		_, report, err := pipeline.Collect(t.Context(), engine.Options{Dir: dir, Cache: cache, Inputs: callsAt(15)})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if read, kept := report.Pipelines[0].Steps[1], report.Pipelines[0].Steps[2]; read.Out != 2 || kept.Out != 1 || kept.Dropped != 1 {
+			t.Errorf("counted %+v and %+v", read, kept)
 		}
 	}
 }

@@ -24,6 +24,7 @@ type pipelineRun struct {
 	held     map[*plan.Node]*store.Store
 	loaded   map[*plan.Node]*table.Batch
 	shared   map[sharedKey]any
+	recalled map[*plan.Node]*stream.Counts
 	// loadedCost is the memory reserved for what is loaded.
 	loadedCost int
 	// depth is how many divisions this run is a part of.
@@ -40,6 +41,7 @@ func (e *Execution) newPipelineRun(w *work.Worker, pipeline *plan.Pipeline) *pip
 		Execution: e, worker: w, pipeline: pipeline, lease: e.plan.Env.Cache.Lease(),
 		writers: map[*plan.Layer]format.LayerWriter{}, started: map[*plan.Node]bool{},
 		held: map[*plan.Node]*store.Store{}, loaded: map[*plan.Node]*table.Batch{}, shared: map[sharedKey]any{},
+		recalled: map[*plan.Node]*stream.Counts{},
 	}
 }
 
@@ -70,6 +72,7 @@ func (p *pipelineRun) run(out Output) (err error) {
 			}
 		}
 	}
+	p.recallCounts()
 	if err := p.audit(); err != nil {
 		return err
 	}

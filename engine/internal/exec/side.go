@@ -14,6 +14,23 @@ func (r *nodeRun) Stream(source step.Input) (stream.Stream, error) {
 	return r.rows(source.(plan.Side).Node)
 }
 
+// keptRows are loaded rows, with the counts of their node and of those that it reads.
+type keptRows struct {
+	rows   *table.Batch
+	counts []*stream.Counts
+}
+
+// recallCounts reports, for nodes that the cache has spared a run, what they did before.
+func (p *pipelineRun) recallCounts() {
+	for node, before := range p.recalled {
+		if now := p.counts[node]; !p.started[node] {
+			now.In.Store(before.In.Load())
+			now.Out.Store(before.Out.Load())
+			now.Dropped.Store(before.Dropped.Load())
+		}
+	}
+}
+
 func (r *nodeRun) Load(source step.Input) (*table.Batch, error) {
 	node := source.(plan.Side).Node
 	if all := r.loaded[node]; all != nil {
@@ -25,18 +42,23 @@ func (r *nodeRun) Load(source step.Input) (*table.Batch, error) {
 		if fresh = true; err != nil {
 			return nil, 0, err
 		}
-		return all, all.Size(), nil
+		kept := keptRows{rows: all}
+		for n := node; n != nil; n = n.Input {
+			kept.counts = append(kept.counts, r.Counts(n))
+		}
+		return kept, all.Size(), nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	all := value.(*table.Batch)
+	all := value.(keptRows).rows
 	if !fresh {
 		if err := r.makeRoomForSide(cost(all.Len, all.Size(), loadWeight)); err != nil {
 			return nil, err
 		}
-		if counts := r.Counts(node); !r.started[node] && counts.Out.CompareAndSwap(0, int64(all.Len)) && node.Source == nil {
-			counts.Added.Add(int64(all.Len))
+		n := node
+		for _, counts := range value.(keptRows).counts {
+			r.recalled[n], n = counts, n.Input
 		}
 	}
 	r.loaded[node] = all

@@ -142,6 +142,9 @@ func (p *planner) Table(key any, path, formatName string) (table.Schema, *table.
 			p.Errorf(key, "%s is both an input and the output", path)
 		}
 	}
+	if p.Env.Purpose == Checking && input.IsRemote(f, path) {
+		return unknown, &table.Batch{}
+	}
 	data := p.open(key, f, format.Request{Path: path})
 	if data == nil {
 		return unknown, &table.Batch{}
