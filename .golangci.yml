@@ -82,7 +82,6 @@ linters:
         bench:
           list-mode: lax
           files: ["${config-path}/bench/**", "!$test"]
-          allow: [github.com/gander-geo/gander/bench/testserver] # the database that it times
           deny:
             - {pkg: github.com/gander-geo/gander/index, desc: bench may import only engine}
             - {pkg: github.com/gander-geo/gander/geom, desc: bench may import only engine}
