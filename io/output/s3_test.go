@@ -84,6 +84,8 @@ func TestS3(t *testing.T) {
 	f.refused(run("s3://maps/gone.csv", "out.csv"), "does not exist")
 	f.refused(run("s3://maps/gone*.csv", "out.csv"), "no file matches")
 
+	checkPartsOnS3(f, client)
+
 	// Large enough to go up in several parts, and come down in several ranges.
 	large := strings.Builder{}
 	large.WriteString("noise\n")

@@ -11,15 +11,17 @@ from dataclasses import dataclass
 import pyarrow as pa
 from pyspark import SparkFiles
 
+Message = dict[str, int | bytes]
+
 ADDRESS = ["channel", "to", "sender", "number"]
 MESSAGE = pa.schema([*((name, pa.int32()) for name in ADDRESS), ("rows", pa.binary())])
 # gander numbers its channels from 1. This one starts a task, and brings back its warnings.
 CONTROL = 0
 EVERYONE = -1
+# Without this last message, gander takes its input to be cut short.
+END: Message = {"channel": -1, "to": 0, "sender": 0, "number": 0, "rows": b""}
 # These set gander's own words apart in the stack traces that Spark wraps them in.
 OPEN_QUOTE, CLOSE_QUOTE = "<gander-error>", "</gander-error>"
-
-Message = dict[str, int | bytes]
 
 
 class GanderError(Exception):
@@ -83,6 +85,7 @@ def _exchange(
         with pa.ipc.new_stream(process.stdin, MESSAGE) as stream:
             for batch in received:
                 stream.write_batch(batch.cast(MESSAGE))
+            stream.write_batch(pa.RecordBatch.from_pylist([END], MESSAGE))
     try:
         yield from pa.ipc.open_stream(process.stdout)
     except (pa.ArrowInvalid, OSError):

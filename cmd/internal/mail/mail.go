@@ -3,6 +3,7 @@
 package mail
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"iter"
@@ -17,6 +18,10 @@ import (
 
 const rowsColumn = 4
 
+// End is the channel of the message that closes a task's input. Without it, a
+// task whose feeder has died would take some of its rows for all.
+const End = -1
+
 func schema() *arrow.Schema {
 	var fields []arrow.Field
 	for _, name := range [rowsColumn]string{"channel", "to", "sender", "number"} {
@@ -25,7 +30,7 @@ func schema() *arrow.Schema {
 	return arrow.NewSchema(append(fields, arrow.Field{Name: "rows", Type: arrow.BinaryTypes.Binary, Nullable: true}), nil)
 }
 
-// Read gives the messages of a stream. Each one's rows last until the next.
+// Read gives the messages of a stream, up to its [End]. Each one's rows last until the next.
 func Read(stream io.Reader) iter.Seq2[engine.Message, error] {
 	return func(yield func(engine.Message, error) bool) {
 		reader, err := ipc.NewReader(stream)
@@ -36,6 +41,10 @@ func Read(stream io.Reader) iter.Seq2[engine.Message, error] {
 			record := reader.RecordBatch()
 			for row := range int(record.NumRows()) {
 				number := func(column int) int32 { return record.Column(column).(*array.Int32).Value(row) }
+				if number(0) == End {
+					_, _ = io.Copy(io.Discard, stream) // lets the feeder finish
+					return
+				}
 				rows := record.Column(rowsColumn).(*array.Binary).Value(row)
 				if !yield(engine.Message{Channel: number(0), To: number(1), Sender: number(2), Number: number(3), Rows: rows}, nil) {
 					return
@@ -43,11 +52,9 @@ func Read(stream io.Reader) iter.Seq2[engine.Message, error] {
 			}
 		}
 		if err == nil {
-			err = reader.Err()
+			err = cmp.Or(reader.Err(), io.ErrUnexpectedEOF)
 		}
-		if err != nil {
-			yield(engine.Message{}, err)
-		}
+		yield(engine.Message{}, err)
 	}
 }
 

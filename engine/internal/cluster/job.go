@@ -65,8 +65,8 @@ type Job struct {
 
 	inbox   *inbox
 	post    func(Message) error
-	posting sync.Mutex // guards post and posted
-	posted  int32
+	posting sync.Mutex    // guards post and posted
+	posted  map[int]int32 // by channel
 }
 
 // flow is rows that the tasks of a stage share, in order.
@@ -83,7 +83,7 @@ type channel struct {
 
 // New cuts a plan into stages.
 func New(w *work.Worker, p *plan.Plan, s Settings) (*Job, error) {
-	j := &Job{Settings: s, plan: p, worker: w, flows: map[*plan.Node]flow{}, copies: map[*plan.Layer]channel{}, merged: map[int]bool{}}
+	j := &Job{Settings: s, plan: p, worker: w, flows: map[*plan.Node]flow{}, copies: map[*plan.Layer]channel{}, merged: map[int]bool{}, posted: map[int]int32{}}
 	for _, pipeline := range p.Pipelines {
 		for _, layer := range pipeline.Layers {
 			if rows := j.rows(layer.From); !layer.IsRejects {

@@ -124,7 +124,8 @@ func (j *Job) sender(of *plan.Node, c channel, rank bool, r route) *plan.Node {
 	})
 }
 
-// outbox gathers rows into messages of a useful size.
+// outbox gathers rows into messages of a useful size. A second attempt makes the
+// same ones, as a scheduler may compare them.
 type outbox struct {
 	*Job
 	channel channel
@@ -139,7 +140,8 @@ type parcel struct {
 
 func (o *outbox) add(b *table.Batch, members map[int][]int32) error {
 	const overhead = 128 // of a column, however few its rows
-	for task, rows := range members {
+	for _, task := range slices.Sorted(maps.Keys(members)) {
+		rows := members[task]
 		if len(rows) == 0 {
 			continue
 		}
@@ -168,7 +170,7 @@ func (o *outbox) send(task int) error {
 }
 
 func (o *outbox) flush() error {
-	for task := range o.waiting {
+	for task := range slices.Sorted(maps.Keys(o.waiting)) {
 		if err := o.send(task); err != nil {
 			return err
 		}
@@ -187,6 +189,6 @@ func (j *Job) tell(c channel, task int, b *table.Batch) error {
 	}
 	j.posting.Lock()
 	defer j.posting.Unlock()
-	j.posted++
-	return j.post(Message{Channel: int32(c.number), To: int32(task), Sender: int32(j.Task), Number: j.posted, Rows: rows})
+	j.posted[c.number]++
+	return j.post(Message{Channel: int32(c.number), To: int32(task), Sender: int32(j.Task), Number: j.posted[c.number], Rows: rows})
 }
