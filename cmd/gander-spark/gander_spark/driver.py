@@ -15,8 +15,15 @@ from pyspark.sql.functions import col, lit
 from . import task
 from .task import CONTROL, EVERYONE, Gander, GanderError, Message
 
-# A row is a whole message, so Spark's thousands of rows in a batch would be gigabytes.
-BATCH_SIZES = {"spark.sql.execution.arrow.maxRecordsPerBatch": "16", "spark.sql.inMemoryColumnarStorage.batchSize": "16"}
+SETTINGS = {
+    # A row is a whole message, so Spark's thousands of rows in a batch would be gigabytes.
+    "spark.sql.execution.arrow.maxRecordsPerBatch": "16",
+    "spark.sql.inMemoryColumnarStorage.batchSize": "16",
+    # A second attempt sends each task the same rows, but may cut them into other
+    # messages. Spark would take that for another result, and fail the job.
+    "spark.sql.shuffle.orderIndependentChecksum.enabled": "false",
+    "spark.sql.shuffle.orderIndependentChecksum.enableFullRetryOnMismatch": "false",
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +62,7 @@ def run(spark: SparkSession, gander: Gander, job: Job, say: Callable[[str], None
     cloudpickle.register_pickle_by_value(task)
     try:
         with contextlib.ExitStack() as cleanup:
-            for name, value in BATCH_SIZES.items():
+            for name, value in SETTINGS.items():
                 cleanup.callback(spark.conf.set, name, spark.conf.get(name))
                 spark.conf.set(name, value)
             _run_stages(spark, gander, job, say, cleanup)

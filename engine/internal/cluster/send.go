@@ -124,8 +124,7 @@ func (j *Job) sender(of *plan.Node, c channel, rank bool, r route) *plan.Node {
 	})
 }
 
-// outbox gathers rows into messages of a useful size. A second attempt makes the
-// same ones, as a scheduler may compare them.
+// outbox gathers rows into messages of a useful size.
 type outbox struct {
 	*Job
 	channel channel
