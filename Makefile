@@ -126,7 +126,7 @@ test-spark: dist .deps/spark/installed
 
 # Times Spark against plain gander. BENCH holds flags for the data: make bench-spark BENCH='-scale 4'
 bench-spark: dist .deps/spark/installed
-	$(GO) run ./bench -generate -data out/bench-spark $(BENCH) point_join overlay_coverage dissolve
+	$(GO) run ./bench -generate -data out/bench-spark $(BENCH) point_join overlay_coverage
 	$(SPARK) cmd/gander-spark/overhead.py out/bench-spark
 
 .deps/spark/installed: cmd/gander-spark/requirements.txt

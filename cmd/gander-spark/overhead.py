@@ -1,4 +1,4 @@
-"""Times three of the benchmark's pipelines on two executors, and in plain gander on two threads."""
+"""Times two of the benchmark's pipelines on two executors, and in plain gander on two threads."""
 
 import contextlib
 import os
@@ -18,7 +18,6 @@ from pyspark.sql import SparkSession
 JOBS = [
     ("point_join", "zones read by each task", []),
     ("overlay_coverage", "partitioned in space", ["--small-rows=0"]),
-    ("dissolve", "shuffled by key", []),
 ]
 PARTS = 2
 

@@ -169,7 +169,7 @@ func (o *outbox) send(task int) error {
 }
 
 func (o *outbox) flush() error {
-	for task := range slices.Sorted(maps.Keys(o.waiting)) {
+	for _, task := range slices.Sorted(maps.Keys(o.waiting)) {
 		if err := o.send(task); err != nil {
 			return err
 		}
