@@ -126,8 +126,9 @@ test-spark: dist .deps/spark/installed
 
 # Times Spark against plain gander. BENCH holds flags for the data: make bench-spark BENCH='-scale 4'
 bench-spark: dist .deps/spark/installed
+	rm -rf out/bench-spark
 	$(GO) run ./bench -generate -data out/bench-spark $(BENCH) point_join overlay_coverage
-	$(SPARK) cmd/gander-spark/overhead.py out/bench-spark
+	$(SPARK) cmd/gander-spark/overhead.py out/bench-spark/seed-*
 
 .deps/spark/installed: cmd/gander-spark/requirements.txt
 	rm -rf $(@D)
