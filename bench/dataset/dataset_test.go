@@ -59,7 +59,7 @@ func TestOnlyTheSeedDecidesTheBytes(t *testing.T) {
 }
 
 func TestUnknownFile(t *testing.T) {
-	if New(1, testScale).Write(new(bytes.Buffer), "rivers.parquet") == nil {
+	if New(1, testScale).Write(new(bytes.Buffer), "nothing.parquet") == nil {
 		t.Error("no error")
 	}
 }

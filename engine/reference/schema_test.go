@@ -36,7 +36,8 @@ func validator(t *testing.T) func(pipeline string) error {
 	return func(pipeline string) error {
 		var root yaml.Node
 		var value any
-		if err := yaml.Unmarshal([]byte(pipeline), &root); err != nil {
+		// The parser knows no directive for the version that it is taken to read.
+		if err := yaml.Unmarshal([]byte(strings.Replace(pipeline, "%YAML 1.2", "", 1)), &root); err != nil {
 			t.Fatal(err)
 		}
 		datesAsText(&root)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -62,6 +63,17 @@ output: {path: %s, layer: out, crs: 'EPSG:4326'}`, j.source, j.steps, j.output))
 }
 
 func TestAThousandRunsLeakNothing(t *testing.T) {
+	// C's allocator counts each thread's cache of freed blocks as in use, unless a process starts without.
+	const noCaches = "glibc.malloc.tcache_count=0"
+	if os.Getenv("GLIBC_TUNABLES") != noCaches {
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name())
+		child.Env = append(os.Environ(), "GLIBC_TUNABLES="+noCaches)
+		output, err := child.CombinedOutput()
+		if t.Logf("%s", output); err != nil {
+			t.Error(err)
+		}
+		return
+	}
 	registry, dir := engine.Builtins(), t.TempDir()
 	registry.Formats = append(registry.Formats, gdal.Formats()...)
 	e := engine.New(registry)
@@ -81,8 +93,6 @@ func TestAThousandRunsLeakNothing(t *testing.T) {
 	}
 	// Caches fill now and then, as threads come and go, but a leak grows in every round.
 	const rounds, runs, slack = 5, 200, 16 << 10
-	// C's heap is known to gain about 140 KB a round, from a cause not yet found.
-	const knownLeak = 192 << 10
 	before, least := after(runs), leaks.Held{GoBytes: math.MaxInt, CBytes: math.MaxInt, Goroutines: math.MaxInt, Files: math.MaxInt}
 	for range rounds - 1 {
 		now := after(runs)
@@ -91,7 +101,7 @@ func TestAThousandRunsLeakNothing(t *testing.T) {
 		least.Goroutines, least.Files = min(least.Goroutines, now.Goroutines-before.Goroutines), min(least.Files, now.Files-before.Files)
 		before = now
 	}
-	if least.GoBytes > slack || least.CBytes > knownLeak+slack || least.Goroutines > 0 || least.Files > 0 {
+	if least.GoBytes > slack || least.CBytes > slack || least.Goroutines > 0 || least.Files > 0 {
 		t.Errorf("every %d runs add at least %+v", runs, least)
 	}
 }

@@ -9,6 +9,8 @@ package gdal
 #include <ogr_srs_api.h>
 
 static int gander_schema(struct ArrowArrayStream *s, struct ArrowSchema *out) { return s->get_schema(s, out); }
+static void gander_forget(struct ArrowSchema *s) { s->release = NULL; }
+static void gander_view(struct ArrowSchema *view, struct ArrowSchema *s) { *view = *s; view->release = gander_forget; }
 static int gander_next(struct ArrowArrayStream *s, struct ArrowArray *out) { return s->get_next(s, out); }
 static void gander_release(struct ArrowArrayStream *s) { if (s->release) s->release(s); }
 */
@@ -148,9 +150,32 @@ func (d *dataset) startStream(c *arena, wanted []bool, box *geom.Box, rows int) 
 	if !C.OGR_L_GetArrowStream(d.layer, d.stream, options) || C.gander_schema(d.stream, (*C.struct_ArrowSchema)(schema)) != 0 {
 		return errUnreadable
 	}
+	defer cdata.ReleaseCArrowSchema((*cdata.CArrowSchema)(schema))
+	view := c.zeroed(C.sizeof_struct_ArrowSchema)
+	c.viewSchema((*C.struct_ArrowSchema)(view), (*C.struct_ArrowSchema)(schema))
 	var err error
-	d.schema, err = cdata.ImportCArrowSchema((*cdata.CArrowSchema)(schema))
+	d.schema, err = cdata.ImportCArrowSchema((*cdata.CArrowSchema)(view))
 	return err
+}
+
+// viewSchema makes a copy that owns nothing. Arrow's importer releases each
+// child by itself, after which GDAL would never free that child.
+func (c *arena) viewSchema(view, schema *C.struct_ArrowSchema) {
+	nested := func(original *C.struct_ArrowSchema) *C.struct_ArrowSchema {
+		own := (*C.struct_ArrowSchema)(c.zeroed(C.sizeof_struct_ArrowSchema))
+		c.viewSchema(own, original)
+		return own
+	}
+	C.gander_view(view, schema)
+	if schema.dictionary != nil {
+		view.dictionary = nested(schema.dictionary)
+	}
+	if schema.n_children > 0 {
+		view.children = (**C.struct_ArrowSchema)(c.zeroed(uintptr(schema.n_children) * uintptr(unsafe.Sizeof(view))))
+		for i, child := range unsafe.Slice(schema.children, schema.n_children) {
+			unsafe.Slice(view.children, view.n_children)[i] = nested(child)
+		}
+	}
 }
 
 func (d *dataset) seek(feature int) error {
