@@ -11,9 +11,10 @@ import (
 var ballast []byte
 
 func tuneCollector() {
-	const perCore = 16 << 20
+	const perCore, hugeHeap = 16 << 20, 1 << 30
 	if os.Getenv("GOGC") == "" {
 		ballast = make([]byte, perCore*runtime.GOMAXPROCS(0))
 		runtime.KeepAlive(ballast)
+		useHugePages(hugeHeap)
 	}
 }

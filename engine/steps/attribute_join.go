@@ -73,7 +73,7 @@ func (j attributeJoin) copy(columns []int, all bool) step.Operator {
 			return in, err
 		}
 		index, fields := j.keys.newIndex(), source.Select(columns)
-		groups, _ := index.Assign(index.sourceKeys(source))
+		groups, firsts := index.Assign(index.sourceKeys(source))
 		members := table.MembersOf(groups, index.Len())
 		var none work.Local[struct{}]
 		return r.Map(in, func(t *step.Task, b *step.Batch) error {
@@ -81,21 +81,34 @@ func (j attributeJoin) copy(columns []int, all bool) step.Operator {
 			if err != nil {
 				return err
 			}
+			if !all {
+				return j.firstMatches(found, firsts).Emit(t, b, -1, fields)
+			}
 			return step.Pair(t, b.Len, &none, func(_ *step.Worker, _ *struct{}, row int, out *step.Pairs) error {
-				switch group := found[row]; {
-				case group != table.NoRow && all:
+				if group := found[row]; group != table.NoRow {
 					for _, match := range members.Of(int(group)) {
 						out.Add(row, match)
 					}
-				case group != table.NoRow:
-					out.Add(row, members.Of(int(group))[0])
-				case !j.rejects:
+				} else if !j.rejects {
 					out.Add(row, step.NoMatch)
 				}
 				return nil
 			}, func(pairs *step.Pairs) error { return pairs.Emit(t, b, -1, fields) })
 		}), nil
 	}
+}
+
+// firstMatches pairs each row with the first source row of the group that was found for it.
+func (j attributeJoin) firstMatches(found, firsts []int32) *step.Pairs {
+	rows, matches := make([]int32, 0, len(found)), found[:0]
+	for row, group := range found {
+		if group != table.NoRow {
+			rows, matches = append(rows, int32(row)), append(matches, firsts[group])
+		} else if !j.rejects {
+			rows, matches = append(rows, int32(row)), append(matches, step.NoMatch)
+		}
+	}
+	return &step.Pairs{Rows: rows, Matches: matches}
 }
 
 // summarize sums the source up by key as it streams by, and then joins the sums.

@@ -138,6 +138,9 @@ func (b *Batch) SizeOf(from, to int) int {
 
 // SizeOfRows is the Size that [Batch.Take] would give.
 func (b *Batch) SizeOfRows(rows []int32) int {
+	if isSequence(rows, b.Len) {
+		return b.Size()
+	}
 	size := 0
 	for _, c := range b.Columns {
 		if c != nil {

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"hash/maphash"
 	"math"
+	"math/bits"
+	"unsafe"
 )
 
 // Grouper numbers distinct keys from 0, in order of first appearance. NULL
@@ -18,6 +20,7 @@ type Grouper struct {
 }
 
 type slot struct {
+	head  uint64 // the key's first bytes, which settle a short one with no further look-up
 	hash  uint32
 	group int32 // plus one, so that 0 is a free slot
 }
@@ -37,7 +40,7 @@ func NewGrouper() *Grouper {
 func (g *Grouper) Len() int { return g.keys.Len }
 
 // Size is the memory that g holds, in bytes.
-func (g *Grouper) Size() int { return g.keys.Size() + 8*len(g.slots) }
+func (g *Grouper) Size() int { return g.keys.Size() + int(unsafe.Sizeof(slot{}))*len(g.slots) }
 
 // Keys prepares the keys that the columns make up. Every call must give
 // columns of the same types; with none, all rows have one key.
@@ -46,7 +49,7 @@ func (g *Grouper) Keys(rows int, columns ...*Column) Keys {
 	for _, c := range columns {
 		size += c.Size() + rows
 	}
-	keys := Keys{encoded: NewColumn(Blob.Type(), rows).Reserve(size), hashes: make([]uint32, rows)}
+	keys := Keys{encoded: NewColumn(Blob.Type(), rows).Reserve(size + headSize), hashes: make([]uint32, rows)}
 	for row := range rows {
 		for _, c := range columns {
 			keys.encoded.Data = c.AppendKey(keys.encoded.Data, row)
@@ -54,10 +57,26 @@ func (g *Grouper) Keys(rows int, columns ...*Column) Keys {
 		keys.encoded.EndBytes()
 	}
 	// Hashing apart from encoding keeps loads from waiting on the stores just made.
+	keys.encoded.Data = append(keys.encoded.Data, make([]byte, headSize)...)
+	salt := maphash.Bytes(g.seed, nil)
 	for row := range rows {
-		keys.hashes[row] = uint32(maphash.Bytes(g.seed, keys.encoded.Bytes(row)))
+		if key, head := keys.at(row); len(key) > headSize {
+			keys.hashes[row] = uint32(maphash.Bytes(g.seed, key))
+		} else {
+			const odd = 0x9E3779B97F4A7C15
+			high, low := bits.Mul64(head^salt, odd)
+			keys.hashes[row] = uint32((high ^ low) * odd >> 32)
+		}
 	}
 	return keys
+}
+
+const headSize = 8
+
+// at gives a row's encoded key, and its first bytes as a number.
+func (k *Keys) at(row int) (key []byte, head uint64) {
+	from, to := k.encoded.Offsets[row], k.encoded.Offsets[row+1]
+	return k.encoded.Data[from:to], binary.LittleEndian.Uint64(k.encoded.Data[from:]) & (1<<(8*uint(to-from)) - 1)
 }
 
 // Hash is a number that equal keys share.
@@ -67,11 +86,11 @@ func (k Keys) Hash(row int) uint32 { return k.hashes[row] }
 func (g *Grouper) Assign(keys Keys) (groups, founders []int32) {
 	groups = make([]int32, len(keys.hashes))
 	for row, hash := range keys.hashes {
-		key := keys.encoded.Bytes(row)
-		s := g.slotOf(hash, key)
+		key, head := keys.at(row)
+		s := g.slotOf(hash, head, key)
 		if s.group == 0 {
 			g.keys.AppendBytes(key)
-			*s = slot{hash, int32(g.keys.Len)}
+			*s = slot{head, hash, int32(g.keys.Len)}
 			founders = append(founders, int32(row))
 		}
 		groups[row] = s.group - 1
@@ -86,17 +105,18 @@ func (g *Grouper) Assign(keys Keys) (groups, founders []int32) {
 func (g *Grouper) Find(keys Keys) []int32 {
 	groups := make([]int32, len(keys.hashes))
 	for row, hash := range keys.hashes {
-		groups[row] = g.slotOf(hash, keys.encoded.Bytes(row)).group - 1
+		key, head := keys.at(row)
+		groups[row] = g.slotOf(hash, head, key).group - 1
 	}
 	return groups
 }
 
 // slotOf finds the key's slot, or the free one where it belongs.
-func (g *Grouper) slotOf(hash uint32, key []byte) *slot {
+func (g *Grouper) slotOf(hash uint32, head uint64, key []byte) *slot {
 	mask := uint32(len(g.slots) - 1)
 	for at := hash & mask; ; at = (at + 1) & mask {
 		s := &g.slots[at]
-		if s.group == 0 || s.hash == hash && bytes.Equal(key, g.keys.Bytes(int(s.group-1))) {
+		if s.group == 0 || s.head == head && (len(key) <= headSize || s.hash == hash && bytes.Equal(key, g.keys.Bytes(int(s.group-1)))) {
 			return s
 		}
 	}

@@ -1,14 +1,18 @@
 package table
 
+import "slices"
+
 // NoRow gives NULL where it stands in a list of rows to take.
 const NoRow = -1
 
 // Take copies the given rows, which may repeat or be [NoRow].
 func (c *Column) Take(rows []int32) *Column {
 	out := &Column{Type: c.Type, Len: len(rows)}
-	for i, row := range rows {
-		if row < 0 || c.Nulls.Has(int(row)) {
-			out.Nulls.Add(i)
+	if c.Nulls != nil || slices.Contains(rows, NoRow) {
+		for i, row := range rows {
+			if row < 0 || c.Nulls.Has(int(row)) {
+				out.Nulls.Add(i)
+			}
 		}
 	}
 	switch kind := c.Type.Kind; {
@@ -43,25 +47,29 @@ func (c *Column) takeOffsets(rows []int32) []int {
 	return offsets
 }
 
-// ShortCopy is the longest value that [Column.Take] moves in one instruction,
+// ShortCopy is the longest value that [CopyValue] moves with no loop or call,
 // which it can where Data goes on for that many bytes from the value's start.
-const ShortCopy = 16
+const ShortCopy = 32
 
 func (c *Column) takeBytes(rows []int32, offsets []int) []byte {
 	size := offsets[len(rows)]
-	data := make([]byte, size+ShortCopy)
+	data, values, starts := make([]byte, size+ShortCopy), c.Data, c.Offsets
 	for i, row := range rows {
-		if row < 0 {
-			continue
-		}
-		if from, to := c.Offsets[row], c.Offsets[row+1]; to-from <= ShortCopy && from+ShortCopy <= len(c.Data) {
-			short := [ShortCopy]byte(c.Data[from:])
-			*(*[ShortCopy]byte)(data[offsets[i]:]) = short
-		} else {
-			copy(data[offsets[i]:], c.Data[from:to])
+		if at, end := offsets[i], offsets[i+1]; end > at {
+			CopyValue(data[at:], values[starts[row]:], end-at)
 		}
 	}
 	return data[:size:size]
+}
+
+// CopyValue copies the first size bytes of src, and may overwrite what follows them in dst.
+func CopyValue(dst, src []byte, size int) {
+	if size <= ShortCopy && len(src) >= ShortCopy && len(dst) >= ShortCopy {
+		short := [ShortCopy]byte(src)
+		*(*[ShortCopy]byte)(dst) = short
+	} else {
+		copy(dst, src[:size])
+	}
 }
 
 func (c *Column) itemRows(rows []int32, count int) []int32 {

@@ -171,7 +171,7 @@ func (c *arena) viewSchema(view, schema *C.struct_ArrowSchema) {
 		view.dictionary = nested(schema.dictionary)
 	}
 	if schema.n_children > 0 {
-		view.children = (**C.struct_ArrowSchema)(c.zeroed(uintptr(schema.n_children) * uintptr(unsafe.Sizeof(view))))
+		view.children = (**C.struct_ArrowSchema)(c.zeroed(uintptr(schema.n_children) * unsafe.Sizeof(view)))
 		for i, child := range unsafe.Slice(schema.children, schema.n_children) {
 			unsafe.Slice(view.children, view.n_children)[i] = nested(child)
 		}

@@ -51,7 +51,7 @@ func joinTexts(t table.Type, rows int, parts []*table.Column, separator *table.C
 	if err := checkJoined(rows, parts, func(text *table.Column, row int) int { return len(text.Bytes(row)) }); err != nil {
 		return nil, err
 	}
-	data, offsets := make([]byte, 0, size), make([]int, rows+1)
+	data, offsets := make([]byte, 0, size+table.ShortCopy), make([]int, rows+1)
 	for row := range rows {
 		for i, first := 0, true; i < len(parts) && !nulls.Has(row); i++ {
 			part := parts[i]
@@ -62,7 +62,9 @@ func joinTexts(t table.Type, rows int, parts []*table.Column, separator *table.C
 				}
 				first = false
 			}
-			data = append(data, part.Bytes(at)...)
+			from, to := part.Offsets[at], part.Offsets[at+1]
+			table.CopyValue(data[len(data):cap(data)], part.Data[from:], to-from)
+			data = data[:len(data)+to-from]
 		}
 		offsets[row+1] = len(data)
 	}
