@@ -3,6 +3,7 @@ package stream
 import (
 	"errors"
 	"math"
+	"runtime"
 	"sync"
 
 	"github.com/gander-geo/gander/geom/work"
@@ -68,6 +69,7 @@ func drainSegment(w *work.Worker, limits table.Limits, s segment, outlets [][]*S
 	}
 	err = w.ForEach(w.Threads(), func(w *work.Worker, _ int) error {
 		for d.carryNext(w) {
+			runtime.Gosched() // lets a collection finish now, rather than keep write barriers on
 		}
 		return nil
 	})
