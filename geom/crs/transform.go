@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gander-geo/gander/geom"
 )
@@ -117,9 +118,13 @@ func (t *Transformer) Geometries(n int, at func(i int) geom.WKB) (failedRow int,
 	}
 	defer t.giveBack(w)
 	var failed run
+	var rings []run // whose last vertex is copied from the first, not transformed again
 	for row := 0; row < n && failed.ordinates == nil; row++ {
 		g := at(row)
 		g.EachRun(func(ordinates []float64, stride int) {
+			if last := len(ordinates) - stride; last > 0 && slices.Equal(ordinates[:stride], ordinates[last:]) {
+				rings, ordinates = append(rings, run{ordinates, g.Layout(), row}), ordinates[:last]
+			}
 			for len(ordinates) > 0 && failed.ordinates == nil {
 				size := min(len(ordinates), stride*(chunkSize-len(w.vertices)))
 				w.gather(run{ordinates[:size], g.Layout(), row})
@@ -133,6 +138,9 @@ func (t *Transformer) Geometries(n int, at func(i int) geom.WKB) (failedRow int,
 		failed = w.flush()
 	}
 	if failed.ordinates == nil {
+		for _, ring := range rings {
+			copy(ring.ordinates[len(ring.ordinates)-ring.layout.Stride():], ring.ordinates)
+		}
 		return -1, nil
 	}
 	return failed.row, fmt.Errorf("cannot reproject the point (%v %v) from %s to %s",

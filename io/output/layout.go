@@ -29,12 +29,13 @@ type Layout struct {
 	suffix string   // of the files in a folder
 	folder bool     // whether each layer is a file in Path
 	layers []string // those that were prepared
+	same   map[[2]string]bool
 }
 
 // Locate lays out an output of some number of layers.
 func Locate(formats []format.Format, dir, uri string, layers int) (*Layout, error) {
 	writers := slices.DeleteFunc(slices.Clone(formats), func(f format.Format) bool { return f.Create == nil })
-	l := &Layout{Format: format.For(writers, uri), Path: uri, dir: dir}
+	l := &Layout{same: map[[2]string]bool{}, Format: format.For(writers, uri), Path: uri, dir: dir}
 	suffix := filepath.Ext(uri)
 	if l.Format == nil {
 		var suffixes []string
@@ -88,6 +89,15 @@ func (l *Layout) Holds(layer, uri string) bool {
 	if l.Format.Service || strings.Contains(own, "://") {
 		return own == other
 	}
+	// Every source is compared with every layer, and most layers share a file.
+	pair := [2]string{own, other}
+	if _, known := l.same[pair]; !known {
+		l.same[pair] = isSameFile(own, other)
+	}
+	return l.same[pair]
+}
+
+func isSameFile(own, other string) bool {
 	ownInfo, ownErr := os.Stat(own)
 	otherInfo, otherErr := os.Stat(other)
 	if ownErr == nil && otherErr == nil {
