@@ -19,8 +19,9 @@ func Generate(n int, build func(from, to int) *Batch) Stream {
 // needed, on many workers at once.
 func Reorder(all *Batch, rows []int32) Stream {
 	return stream.Scan(func(_ *Worker, limits table.Limits) (format.Scanner, error) {
+		take := all.Taker()
 		size := min(limits.Rows, 1+limits.Bytes/(1+all.Size()/max(all.Len, 1)))
-		return &generator{end: len(rows), size: size, build: func(from, to int) *Batch { return all.Take(rows[from:to]) }}, nil
+		return &generator{end: len(rows), size: size, build: func(from, to int) *Batch { return take(rows[from:to]) }}, nil
 	})
 }
 

@@ -1,6 +1,10 @@
 package table
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gander-geo/gander/geom/work"
+)
 
 // Concat joins batches of one schema, of which there may be none.
 func Concat(s Schema, batches []*Batch) *Batch {
@@ -15,21 +19,58 @@ func Join(batches []*Batch) *Batch {
 	if len(batches) == 1 {
 		return batches[0]
 	}
+	whole := joinRows(batches)
+	for i := range whole.Columns {
+		whole.Columns[i] = joinColumn(batches, i)
+	}
+	return whole
+}
+
+// JoinLarge is [Join] on many workers. Columns that are one and the same in
+// every batch are copied once.
+func JoinLarge(w *work.Worker, batches []*Batch) (*Batch, error) {
+	if len(batches) == 1 {
+		return batches[0], nil
+	}
+	whole := joinRows(batches)
+	twins, sizes := make([]int, len(whole.Columns)), make([]int, len(whole.Columns))
+	var distinct []int
+	for i, c := range batches[0].Columns {
+		twin := slices.Index(batches[0].Columns, c)
+		if twin == i || slices.ContainsFunc(batches, func(b *Batch) bool { return b.Columns[twin] != b.Columns[i] }) {
+			twin, distinct = i, append(distinct, i)
+		}
+		if twins[i] = twin; c != nil {
+			sizes[i] = c.Size()
+		}
+	}
+	// The largest go first, so that the workers end together.
+	slices.SortFunc(distinct, func(i, j int) int { return sizes[j] - sizes[i] })
+	err := w.ForEach(len(distinct), func(_ *work.Worker, i int) error {
+		whole.Columns[distinct[i]] = joinColumn(batches, distinct[i])
+		return nil
+	})
+	return whole.Select(twins), err
+}
+
+// joinRows is the joined batch, with every column still nil.
+func joinRows(batches []*Batch) *Batch {
 	whole := &Batch{Columns: make([]*Column, len(batches[0].Columns)), Origin: joinOrigins(batches)}
 	for _, b := range batches {
 		whole.Len += b.Len
 		whole.Origin.Ranks = append(whole.Origin.Ranks, b.Origin.Ranks...)
 	}
+	return whole
+}
+
+func joinColumn(batches []*Batch, column int) *Column {
 	parts := make([]*Column, len(batches))
-	for i := range whole.Columns {
-		for j, b := range batches {
-			parts[j] = b.Columns[i]
-		}
-		if !slices.Contains(parts, nil) {
-			whole.Columns[i] = ConcatColumns(parts)
+	for i, b := range batches {
+		if parts[i] = b.Columns[column]; parts[i] == nil {
+			return nil
 		}
 	}
-	return whole
+	return ConcatColumns(parts)
 }
 
 func joinOrigins(batches []*Batch) Origin {

@@ -19,21 +19,43 @@ type SortKey struct {
 // Sort lists the rows 0 to count-1 in the order of the keys, whose values
 // compare as for [Compare]. Rows that tie keep their order.
 func Sort(w *work.Worker, count int, keys []SortKey) ([]int32, error) {
-	s := sorter{entries: make([]sortEntry, count), spare: make([]sortEntry, count)}
+	var s sorter
 	for _, key := range keys {
 		s.keys = append(s.keys, newSortColumn(key))
 	}
-	for row := range s.entries {
-		s.entries[row].row = int32(row)
+	// Ties keep their order, so a last key that is in order already decides nothing.
+	for len(s.keys) > 0 && s.keys[len(s.keys)-1].inOrder(count) {
+		s.keys = s.keys[:len(s.keys)-1]
 	}
-	if err := s.byKey(w, 0, count, 0); err != nil {
+	if len(s.keys) == 0 {
+		return Sequence(count), nil
+	}
+	s.entries, s.spare = make([]sortEntry, count), make([]sortEntry, count)
+	err := s.inSpans(w, 0, count, func(from int, span []sortEntry) {
+		for i := range span {
+			span[i].row = int32(from + i)
+		}
+	})
+	if err == nil {
+		err = s.byKey(w, 0, count, 0)
+	}
+	if err != nil {
 		return nil, err
 	}
 	rows := make([]int32, count)
-	for i, e := range s.entries {
-		rows[i] = e.row
-	}
-	return rows, nil
+	return rows, s.inSpans(w, 0, count, func(from int, span []sortEntry) {
+		for i, e := range span {
+			rows[from+i] = e.row
+		}
+	})
+}
+
+// inSpans shares out the entries from up to to, sortSpan at a time.
+func (s *sorter) inSpans(w *work.Worker, from, to int, visit func(from int, span []sortEntry)) error {
+	return w.ForSpans(to-from, sortSpan, func(_ *work.Worker, start, end int) error {
+		visit(from+start, s.entries[from+start:from+end])
+		return nil
+	})
 }
 
 // A sorter orders by radix, one word of a key at a time, and goes on to the next
@@ -61,6 +83,7 @@ const (
 	deepestWord   = 16 // texts that agree for longer than this are compared
 	shortRun      = 32 // quicker sorted by insertion
 	longRun       = 1 << 14
+	sortSpan      = 1 << 14 // entries that a worker takes at a time
 )
 
 func newSortColumn(key SortKey) sortColumn {
@@ -149,6 +172,19 @@ func (c *sortColumn) flip() uint64 {
 	return 0
 }
 
+// inOrder reports whether the first count rows have no NULL and need no sorting.
+func (c *sortColumn) inOrder(count int) bool {
+	if c.Column.Nulls != nil {
+		return false
+	}
+	for row := 1; row < count; row++ {
+		if order := c.compare(row-1, row); order != 0 && order > 0 != c.Descending {
+			return false
+		}
+	}
+	return true
+}
+
 // byKey orders the entries from up to to, which tie on all keys before key.
 func (s *sorter) byKey(w *work.Worker, from, to, key int) error {
 	if to-from < 2 || key == len(s.keys) {
@@ -184,11 +220,19 @@ func (s *sorter) byWord(w *work.Worker, from, to, key, depth int) error {
 	if c.word == nil || depth == deepestWord {
 		return s.byComparing(w, from, to, key)
 	}
+	if len(run) <= sortSpan {
+		c.fill(run, depth)
+	} else if err := s.inSpans(w, from, to, func(_ int, span []sortEntry) { c.fill(span, depth) }); err != nil {
+		return err
+	}
+	return s.byRadix(w, from, to, key, depth)
+}
+
+func (c *sortColumn) fill(run []sortEntry, depth int) {
 	flip := c.flip()
 	for i := range run {
 		run[i].word = c.word(int(run[i].row), depth) ^ flip
 	}
-	return s.byRadix(w, from, to, key, depth)
 }
 
 func (s *sorter) byComparing(w *work.Worker, from, to, key int) error {
@@ -225,36 +269,84 @@ func (s *sorter) byRadix(w *work.Worker, from, to, key, depth int) error {
 	if least == most {
 		return s.breakTies(w, from, to, key, depth)
 	}
-	shift := max(bits.Len64(most-least)-8, 0)
-	var starts [257]int32
-	for _, e := range run {
-		starts[int(uint8((e.word-least)>>shift))+1]++
-	}
-	starts[0] = int32(from)
-	for i := range 256 {
-		starts[i+1] += starts[i]
-	}
-	next := starts
-	for _, e := range run {
-		digit := uint8((e.word - least) >> shift)
-		s.spare[next[digit]] = e
-		next[digit]++
-	}
-	copy(run, s.spare[from:to])
+	by := digits{least, uint(max(bits.Len64(most-least)-8, 0))}
 	if len(run) >= longRun {
-		shared := slices.Clone(starts[:])
-		return w.ForEach(256, func(w *work.Worker, i int) error {
-			return s.byRadix(w, int(shared[i]), int(shared[i+1]), key, depth)
+		ends, err := s.dealLong(w, from, to, by)
+		if err != nil {
+			return err
+		}
+		return w.ForEach(len(ends), func(w *work.Worker, i int) error {
+			start := from
+			if i > 0 {
+				start = int(ends[i-1])
+			}
+			return s.byRadix(w, start, int(ends[i]), key, depth)
 		})
 	}
-	for i := range 256 {
-		if starts[i+1]-starts[i] > 1 {
-			if err := s.byRadix(w, int(starts[i]), int(starts[i+1]), key, depth); err != nil {
+	var piles [1]pileSet
+	by.count(run, &piles[0])
+	placePiles(piles[:], from)
+	by.deal(run, &piles[0], s.spare)
+	copy(run, s.spare[from:to])
+	for _, end := range &piles[0] {
+		if int(end)-from > 1 {
+			if err := s.byRadix(w, from, int(end), key, depth); err != nil {
 				return err
 			}
 		}
+		from = int(end)
 	}
 	return nil
+}
+
+// dealLong deals entries out on many workers, and tells where each digit's end.
+func (s *sorter) dealLong(w *work.Worker, from, to int, by digits) (*pileSet, error) {
+	piles := make([]pileSet, (to-from+sortSpan-1)/sortSpan)
+	err := s.inSpans(w, from, to, func(at int, span []sortEntry) { by.count(span, &piles[(at-from)/sortSpan]) })
+	if err != nil {
+		return nil, err
+	}
+	placePiles(piles, from)
+	err = s.inSpans(w, from, to, func(at int, span []sortEntry) { by.deal(span, &piles[(at-from)/sortSpan], s.spare) })
+	if err != nil {
+		return nil, err
+	}
+	return &piles[len(piles)-1], s.inSpans(w, from, to, func(at int, span []sortEntry) { copy(span, s.spare[at:]) })
+}
+
+// digits picks the 8 bits of a word that a pass deals by.
+type digits struct {
+	least uint64
+	shift uint
+}
+
+// A pileSet has, for each digit, first a span's count and then its next place.
+type pileSet [256]int32
+
+func (d digits) of(e sortEntry) uint8 { return uint8((e.word - d.least) >> (d.shift & 63)) }
+
+func (d digits) count(span []sortEntry, counts *pileSet) {
+	for _, e := range span {
+		counts[d.of(e)]++
+	}
+}
+
+func (d digits) deal(span []sortEntry, next *pileSet, out []sortEntry) {
+	for _, e := range span {
+		digit := d.of(e)
+		out[next[digit]] = e
+		next[digit]++
+	}
+}
+
+// placePiles turns the counts of consecutive spans into places that start at from.
+func placePiles(spans []pileSet, from int) {
+	place := int32(from)
+	for digit := range 256 {
+		for i := range spans {
+			spans[i][digit], place = place, place+spans[i][digit]
+		}
+	}
 }
 
 func insertionSort(run []sortEntry) {

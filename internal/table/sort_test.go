@@ -35,6 +35,49 @@ func sortableColumn(random *rand.Rand, kind table.Kind, rows int) *table.Column 
 	return c
 }
 
+func TestSortByKeysThatAreInOrderAlready(t *testing.T) {
+	rising, mixed := table.TextColumn("a", "b", "b", "c"), table.TextColumn("y", "x", "y", "x")
+	for _, c := range []struct {
+		keys []table.SortKey
+		want []int32
+	}{
+		{[]table.SortKey{{Column: rising}}, []int32{0, 1, 2, 3}},
+		{[]table.SortKey{{Column: rising, Descending: true}}, []int32{3, 1, 2, 0}},
+		{[]table.SortKey{{Column: mixed}, {Column: rising}}, []int32{1, 3, 0, 2}},
+		{[]table.SortKey{{Column: rising}, {Column: mixed, Descending: true}}, []int32{0, 2, 1, 3}},
+	} {
+		err := work.Run(t.Context(), 1, func(w *work.Worker) error {
+			got, err := table.Sort(w, 4, c.keys)
+			if !slices.Equal(got, c.want) {
+				t.Errorf("got %v, want %v", got, c.want)
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+}
+
+func TestJoinLargeAndTaker(t *testing.T) {
+	ab, cd := table.TextColumn("aa", "bb"), table.TextColumn("zz", "cc", "dd").Slice(1, 3)
+	batches := []*table.Batch{table.NewBatch(2, ab, ab, ab, nil), table.NewBatch(2, cd, cd, table.TextColumn("e", "fff"), cd)}
+	var all *table.Batch
+	err := work.Run(t.Context(), 2, func(w *work.Worker) (err error) {
+		all, err = table.JoinLarge(w, batches)
+		return err
+	})
+	if err != nil || all.Columns[0] != all.Columns[1] || all.Columns[3] != nil {
+		t.Fatalf("got %v, %v", all, err)
+	}
+	taken := all.Slice(1, 4).Taker()([]int32{2, 0, 1})
+	for i, want := range []string{"dd bb cc", "dd bb cc", "fff bb e"} {
+		if c := taken.Columns[i]; c.Text(0)+" "+c.Text(1)+" "+c.Text(2) != want {
+			t.Errorf("column %d is %q, want %q", i, c.Data, want)
+		}
+	}
+}
+
 func TestSortAgreesWithStableSort(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	kinds := []table.Kind{table.Int64, table.Uint64, table.Int128, table.Float64, table.Text}

@@ -95,7 +95,10 @@ func (r *nodeRun) unite(held *store.Store, s table.Schema) (*table.Batch, error)
 	if err != nil {
 		return nil, err
 	}
-	return table.Concat(s, batches), nil
+	if len(batches) == 0 {
+		return table.NullBatch(s, 0), nil
+	}
+	return table.JoinLarge(r.worker, batches)
 }
 
 // holdChain has the step's own rows in a store, with room to work on them.

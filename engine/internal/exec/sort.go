@@ -1,6 +1,7 @@
 package exec
 
 import (
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -14,6 +15,9 @@ import (
 
 // leastRunShare keeps runs from being tiny when other steps have all the memory.
 const leastRunShare = 32
+
+// worthCollecting is the size from which fresh memory costs more than a collection.
+const worthCollecting = 64 << 20
 
 // sorter sorts as many rows at a time as memory allows, and merges those runs.
 // The keys travel as further columns, so that each is evaluated once.
@@ -79,8 +83,14 @@ func (s *sorter) sortPending(w *work.Worker, withKeys bool) (stream.Stream, erro
 	if len(s.pending) == 0 {
 		return stream.Of(), nil
 	}
-	all := table.Join(s.pending)
+	all, err := table.JoinLarge(w, s.pending)
+	if err != nil {
+		return stream.Of(), err
+	}
 	s.pending = nil
+	if all.Size() >= worthCollecting {
+		runtime.GC() // the sort and its output then reuse the batches' memory
+	}
 	order, err := table.Sort(w, all.Len, s.keysOf(all))
 	if !withKeys {
 		all = all.WithColumns(all.Columns[:s.own]...)
