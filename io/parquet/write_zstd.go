@@ -14,6 +14,7 @@ import (
 type compressor struct {
 	matcher *zstd.Encoder
 	trial   []byte
+	frame   []byte
 }
 
 func (c *compressor) compress(dst, src []byte) (_ []byte, err error) {
@@ -24,7 +25,9 @@ func (c *compressor) compress(dst, src []byte) (_ []byte, err error) {
 			return nil, err
 		}
 	}
-	return c.matcher.EncodeAll(src, dst), nil
+	// Pages are kept until their row group is written, so dst grows once, to what it needs.
+	c.frame = c.matcher.EncodeAll(src, slices.Grow(c.frame[:0], c.matcher.MaxEncodedSize(len(src))))
+	return append(dst, c.frame...), nil
 }
 
 // A column of points repeats itself every record, in a way that a general
