@@ -91,7 +91,7 @@ func (s *ordinateSource) nearest(p Point) (v vertex) {
 	if s.tree == nil {
 		s.build()
 	}
-	s.found = s.queue.Nearest(s.found[:0], s.tree, p.Box(), 1, math.Inf(1), func(id int32, _ float64) float64 {
+	s.found = s.queue.Nearest(s.found[:0], s.tree, p.Box(), 1, math.Inf(1), func(id int32, _ *Box, _ float64) float64 {
 		segment, _, _ := s.segment(id)
 		return segment.DistanceToPoint(p)
 	})

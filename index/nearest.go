@@ -8,6 +8,9 @@ type Neighbor struct {
 	Distance float64
 }
 
+// Measure gives the distance to an item, whose box it must not change.
+type Measure func(id int32, box *Box, worst float64) float64
+
 // Queue is the memory of nearest searches, kept to be used again. The zero
 // Queue is ready; it serves one search at a time.
 type Queue struct {
@@ -53,7 +56,7 @@ func (q *Queue) openNode(t *Tree, level, node int, from *Box) int {
 // between from and the item's box, or NaN to pass it over. Any distance above
 // worst loses, so measure need not find out by how much. Items whose boxes are
 // one and the same point must be equally far.
-func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64, measure func(id int32, worst float64) float64) []Neighbor {
+func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64, measure Measure) []Neighbor {
 	if t.Len() == 0 || from.IsEmpty() || k < 1 {
 		return dst
 	}
@@ -74,9 +77,9 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 		}
 		node.gaps[place] = taken
 		if child := int(node.first) + place; node.level == 0 {
-			limit, _ = q.consider(t.ids[child], k, limit, measure)
+			limit, _ = q.consider(t.ids[child], &t.levels[0][child], k, limit, measure)
 		} else if box := &t.levels[node.level][child]; box.MinX == box.MaxX && box.MinY == box.MaxY {
-			limit = q.considerPile(t.idsUnder(int(node.level), child), k, limit, measure)
+			limit = q.considerPile(t.idsUnder(int(node.level), child), box, k, limit, measure)
 		} else {
 			if _, gap := node.next(); gap <= reach {
 				q.open.push(entry{gap, int64(at)})
@@ -93,20 +96,20 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 }
 
 // considerPile is consider for items on one point. Their ids rise, so once one has lost, all the rest would.
-func (q *Queue) considerPile(ids []int32, k int, limit float64, measure func(id int32, worst float64) float64) float64 {
+func (q *Queue) considerPile(ids []int32, box *Box, k int, limit float64, measure Measure) float64 {
 	for i, lost := 0, false; i < len(ids) && !lost; i++ {
-		limit, lost = q.consider(ids[i], k, limit, measure)
+		limit, lost = q.consider(ids[i], box, k, limit, measure)
 	}
 	return limit
 }
 
 // consider keeps an item if it is among the k best, and returns the new limit.
 // An item that is passed over has not lost.
-func (q *Queue) consider(id int32, k int, limit float64, measure func(id int32, worst float64) float64) (_ float64, lost bool) {
+func (q *Queue) consider(id int32, box *Box, k int, limit float64, measure Measure) (_ float64, lost bool) {
 	if len(q.best) == k && limit == 0 && int64(id) > -q.best[0].ref {
 		return limit, true // it can only tie, and would lose
 	}
-	distance := measure(id, limit)
+	distance := measure(id, box, limit)
 	if lost = distance > limit; distance <= limit {
 		if q.best.push(entry{-distance, -int64(id)}); len(q.best) > k {
 			lost = q.best.pop().ref == -int64(id)

@@ -58,7 +58,7 @@ func TestNearestAgreesWithASort(t *testing.T) {
 	eachSample(func(random *rand.Rand, boxes []Box, tree *Tree) {
 		for _, from := range randomBoxes(random, 20, 70) {
 			k, limit := 1+random.IntN(3)*random.IntN(20), []float64{0, 5, math.Inf(1)}[random.IntN(3)]
-			measure := func(id int32, _ float64) float64 {
+			measure := func(id int32, _ *Box, _ float64) float64 {
 				if id%7 == 3 {
 					return math.NaN()
 				}
@@ -67,7 +67,7 @@ func TestNearestAgreesWithASort(t *testing.T) {
 			}
 			var want []Neighbor
 			for id, box := range boxes {
-				if distance := measure(int32(id), 0); !box.IsEmpty() && distance <= limit {
+				if distance := measure(int32(id), &box, 0); !box.IsEmpty() && distance <= limit {
 					want = append(want, Neighbor{int32(id), distance})
 				}
 			}
@@ -82,7 +82,7 @@ func TestNearestAgreesWithASort(t *testing.T) {
 
 func TestNearestMeasuresFewOfAPile(t *testing.T) {
 	boxes, measured := slices.Repeat([]Box{{3, 4, 3, 4}, {6, 8, 6, 8}}, 20_000), 0
-	got := new(Queue).Nearest(nil, Build(boxes), Box{}, 2, math.Inf(1), func(id int32, _ float64) float64 {
+	got := new(Queue).Nearest(nil, Build(boxes), Box{}, 2, math.Inf(1), func(id int32, _ *Box, _ float64) float64 {
 		if measured++; id == 0 {
 			return math.NaN()
 		}
@@ -152,7 +152,7 @@ func BenchmarkAgainstTidwall(b *testing.B) {
 		})
 	})
 	run("nearest/index", func(query Box) {
-		nearest = queue.Nearest(nearest[:0], tree, query, 1, math.Inf(1), func(id int32, _ float64) float64 { return query.Distance(boxes[id]) })
+		nearest = queue.Nearest(nearest[:0], tree, query, 1, math.Inf(1), func(id int32, _ *Box, _ float64) float64 { return query.Distance(boxes[id]) })
 	})
 	run("nearest/tidwall", func(query Box) {
 		low, high := corners(query)

@@ -48,7 +48,7 @@ func (r *ruler) distanceToEdges(s geom.Segment, p *Prepared, limit float64) floa
 	least := math.Inf(1)
 	if edges := p.edgeIndex(); edges != nil {
 		var room [1]index.Neighbor
-		for _, nearest := range r.queue.Nearest(room[:0], edges.tree, s.Box(), 1, limit, func(id int32, worst float64) float64 {
+		for _, nearest := range r.queue.Nearest(room[:0], edges.tree, s.Box(), 1, limit, func(id int32, _ *geom.Box, worst float64) float64 {
 			return distanceToPath(s, p.pointsOf(edges.runs[id]), worst)
 		}) {
 			least = nearest.Distance

@@ -40,6 +40,14 @@ func (p *Prepared) VisitEdges(box geom.Box, visit func(Edge) bool) bool {
 	if !p.Box.Intersects(box) {
 		return true
 	}
+	if shared := p.sharedGrid(); shared != nil && !box.IsEmpty() {
+		var room [64]uint32
+		if near, ok := shared.runsNear(room[:0], p.id, box); ok {
+			return !slices.ContainsFunc(near, func(number uint32) bool {
+				return !shared.origins[number].visitEdges(shared.runs[number].points, box, visit)
+			})
+		}
+	}
 	if edges := p.edgeIndex(); edges != nil {
 		return edges.tree.Visit(box, func(id int32) bool {
 			r := edges.runs[id]

@@ -23,6 +23,7 @@ type grid struct {
 	extent         geom.Box
 	scaleX, scaleY float64
 	runs           []gridRun
+	origins        []run // where each run starts in its feature
 	root           gridNode
 }
 

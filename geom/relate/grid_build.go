@@ -20,7 +20,7 @@ func newGridBuilder(extent geom.Box, vertices int) gridBuilder {
 	runs := vertices/runLength + vertices/(8*runLength)
 	return gridBuilder{&grid{
 		extent: extent, scaleX: side / (extent.MaxX - extent.MinX), scaleY: side / (extent.MaxY - extent.MinY),
-		runs: make([]gridRun, 0, runs),
+		runs: make([]gridRun, 0, runs), origins: make([]run, 0, runs),
 		root: gridNode{box: gridBox{0, 0, side - 1, side - 1}, growth: 1, lists: make([]uint32, 0, runs)},
 	}}
 }
@@ -28,15 +28,16 @@ func newGridBuilder(extent geom.Box, vertices int) gridBuilder {
 // add adds the polygons of a feature. Ids must not decrease, and the grid keeps
 // the shape's points.
 func (b gridBuilder) add(id int, s *geom.Shape) {
-	for _, part := range s.Parts {
+	for i, part := range s.Parts {
 		if part.Type != geom.TypePolygon || len(part.Paths) == 0 {
 			continue
 		}
 		list := append(b.root.lists, uint32(id)<<1, 0) //nolint:gocritic // stored back below
 		first := len(list)
-		for _, ring := range part.Paths {
+		for j, ring := range part.Paths {
 			for position := 0; position < segmentCount(ring.XY); position += runLength {
 				list = append(list, uint32(len(b.runs)))
+				b.origins = append(b.origins, run{int32(i), int32(j), int32(position)})
 				b.addRun(runFrom(ring.XY, position))
 			}
 		}
@@ -47,7 +48,7 @@ func (b gridBuilder) add(id int, s *geom.Shape) {
 func (b gridBuilder) addRun(points []geom.Point) {
 	box, first, last := geom.BoundsOf(points), points[0], points[len(points)-1]
 	b.runs = append(b.runs, gridRun{
-		box:    gridBox{b.x(box.MinX), b.y(box.MinY), b.x(box.MaxX), b.y(box.MaxY)},
+		box:    b.boxOf(box),
 		firstX: b.x(first.X), lastX: b.x(last.X), firstY: first.Y, lastY: last.Y, points: points,
 	})
 }

@@ -18,10 +18,11 @@ type Layer struct {
 	prepared []*Prepared
 	vertices int
 
+	onlyPoints   bool // if so, a feature is its box
 	onlyPolygons bool
 	asked        atomic.Int64 // questions that the grid could have answered
 	gridOnce     sync.Once
-	grid         *grid
+	grid         atomic.Pointer[grid]
 }
 
 // NewLayer indexes shapes, and keeps the list. They may be NULL or empty.
@@ -31,26 +32,34 @@ func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
 	var (
 		anyBig   sync.Once
 		anyOther atomic.Bool
+		anyShape atomic.Bool // that is not a single point
 		vertices atomic.Int64
 	)
 	err := w.ForSpans(len(shapes), min(span, len(shapes)/64+1), func(_ *work.Worker, from, to int) error {
-		p, sum, others := new(Prepared), 0, false
+		p, sum, others, shaped := new(Prepared), 0, false, false
 		for id := from; id < to; id++ {
 			boxes[id] = p.Load(shapes[id]).Box
 			sum, others = sum+p.Vertices, others || p.Vertices > 0 && !p.Is(geom.TypePolygon)
+			if !shaped && p.Vertices > 0 {
+				_, isPoint := shapes[id].AsPoint()
+				shaped = !isPoint
+			}
 			if !p.isSmall() {
 				anyBig.Do(func() { l.prepared = make([]*Prepared, len(shapes)) })
+				p.layer, p.id = l, int32(id)
 				l.prepared[id], p = p, new(Prepared)
 			}
 		}
 		vertices.Add(int64(sum))
 		anyOther.CompareAndSwap(false, others)
+		anyShape.CompareAndSwap(false, shaped)
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	l.tree, l.vertices, l.onlyPolygons = index.Build(boxes), int(vertices.Load()), !anyOther.Load()
+	l.onlyPoints = !anyShape.Load()
 	return l, nil
 }
 
@@ -79,7 +88,7 @@ func (l *Layer) locatesPoints(c Condition) bool { return l.onlyPolygons && c.Dis
 // areas locates points in all the features at once. They must be polygons.
 func (l *Layer) areas() *grid {
 	l.gridOnce.Do(l.buildGrid)
-	return l.grid
+	return l.grid.Load()
 }
 
 func (l *Layer) buildGrid() {
@@ -91,5 +100,5 @@ func (l *Layer) buildGrid() {
 			scratch = new(Prepared) // the grid now points into its copy of x and y
 		}
 	}
-	l.grid = b.finish()
+	l.grid.Store(b.finish())
 }

@@ -26,6 +26,9 @@ type Prepared struct {
 	edges     lazy[edgeIndex]
 	areas     lazy[grid]
 	windings  lazy[[][]bool]
+
+	layer *Layer // if it is a big feature of one
+	id    int32
 }
 
 // Prepare views g, which must not change while the result is in use.
@@ -46,6 +49,15 @@ func (p *Prepared) Load(g geom.WKB) *Prepared {
 	return p
 }
 
+// sharedGrid is the grid of p's layer, if one has been built. It answers most
+// questions about small places, so that p seldom needs indexes of its own.
+func (p *Prepared) sharedGrid() *grid {
+	if p.layer == nil {
+		return nil
+	}
+	return p.layer.grid.Load()
+}
+
 func (p *Prepared) isSmall() bool { return p.Vertices <= mostUnindexed }
 
 func (p *Prepared) isCollection() bool { return p.WKB.Type() == geom.TypeCollection }
@@ -56,6 +68,11 @@ func (p *Prepared) isCollection() bool { return p.WKB.Type() == geom.TypeCollect
 func (p *Prepared) Locate(at geom.Point) geom.Location {
 	if p.dimension < 2 || !p.Box.Covers(at.Box()) {
 		return geom.Outside
+	}
+	if shared := p.sharedGrid(); shared != nil {
+		if location, ok := shared.locateIn(p.id, at); ok {
+			return location
+		}
 	}
 	location := geom.Outside
 	if !p.isSmall() && p.areas.isDue() {

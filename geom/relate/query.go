@@ -130,9 +130,12 @@ func (q *Query) Distance(a, b geom.WKB, limit float64) (distance float64, found 
 // no farther than limit. They come nearest first, and ties go to the lowest id.
 // Skip, unless nil, says which features to pass over.
 func (q *Query) Nearest(l *Layer, row geom.WKB, k int, limit float64, skip func(id int32) bool) []index.Neighbor {
-	q.neighbors = q.queue.Nearest(q.neighbors[:0], l.tree, q.load(row).Box, k, limit, func(id int32, worst float64) float64 {
+	q.neighbors = q.queue.Nearest(q.neighbors[:0], l.tree, q.load(row).Box, k, limit, func(id int32, box *geom.Box, worst float64) float64 {
 		if skip != nil && skip(id) {
 			return math.NaN()
+		}
+		if l.onlyPoints { // the box is in the cache, and the feature is not
+			return q.distanceToPoint(geom.Point{X: box.MinX, Y: box.MinY}, worst)
 		}
 		return q.distanceTo(l, id, 0, worst)
 	})
@@ -141,11 +144,14 @@ func (q *Query) Nearest(l *Layer, row geom.WKB, k int, limit float64, skip func(
 
 // distanceTo is [ruler.distance] from the row to a feature.
 func (q *Query) distanceTo(l *Layer, id int32, enough, limit float64) float64 {
-	point, ok := l.shapes[id].AsPoint()
-	switch {
-	case !ok:
-		return q.ruler.distance(&q.row, l.Prepared(id, &q.feature), enough, limit)
-	case q.row.Vertices == 1:
+	if point, ok := l.shapes[id].AsPoint(); ok {
+		return q.distanceToPoint(point, limit)
+	}
+	return q.ruler.distance(&q.row, l.Prepared(id, &q.feature), enough, limit)
+}
+
+func (q *Query) distanceToPoint(point geom.Point, limit float64) float64 {
+	if q.row.Vertices == 1 {
 		return point.Distance(geom.Point{X: q.row.Box.MinX, Y: q.row.Box.MinY})
 	}
 	return q.ruler.distanceToPoint(point, &q.row, limit)
