@@ -50,6 +50,7 @@ func (cut cutFunc) pair(t *step.Task, cutters *work.Local[overlay.Cutter], layer
 			// Results are mostly about as large as their rows.
 			out.Shapes.Reserve(shapes.Size() / shapes.Len * cap(out.Rows) * 9 / 8)
 		}
+		c.Query.ExpectCuts(layer, shapes, row, shapes.Len)
 		shape := shapes.Geometry(row)
 		c.Load(w, layer, shape)
 		return cut(w, c, layer, shape, cutRows{out, row})

@@ -28,10 +28,10 @@ func (l *Layer) deservesGrid() bool {
 
 // isClear reports whether it is quick to show that no run comes near a box.
 func (g *grid) isClear(of geom.Box) bool {
-	box, budget := g.boxOf(of), searchBudget
-	return g.visitGroups(&g.root, box, &budget, func(polygon group, _, _ int32) bool {
+	box := g.boxOf(of)
+	return g.visitGroups(box, func(polygon group, _, _ int32) bool {
 		for _, number := range polygon.runs {
-			if !g.runs[number].box.clip(box).isEmpty() {
+			if g.runs[number].box.meets(&box) {
 				return false
 			}
 		}

@@ -1,9 +1,16 @@
 package relate
 
-import "github.com/gander-geo/gander/geom"
+import (
+	"encoding/binary"
+
+	"github.com/gander-geo/gander/geom"
+)
 
 // window is how many rows are looked at together.
 const window = 128
+
+// boxWindow is fewer, since a box meets several cells.
+const boxWindow = 16
 
 // Rows are geometries by number.
 type Rows interface{ Geometry(row int) geom.WKB }
@@ -44,7 +51,21 @@ type lookahead struct {
 	points      [window]geom.Point
 	places      [window]place
 	next, count int
+	*fetching           // made on first use
 	fetched     float64 // keeps the compiler from dropping the loads
+}
+
+// fetching is what is being read ahead.
+type fetching struct {
+	wanted [window]wantedList
+	runs   [window * mostInLeaf]uint32
+	owners [window * mostInLeaf]uint8 // for each run, its place in wanted
+}
+
+func (a *lookahead) makeRoom() {
+	if a.fetching == nil {
+		a.fetching = new(fetching)
+	}
 }
 
 // find is g.find(p).
@@ -59,6 +80,7 @@ func (a *lookahead) find(g *grid, p geom.Point) place {
 // fetch finds the places, and reads what locating the points will read. Its
 // loops are short and free of branches, so that many loads are under way at once.
 func (a *lookahead) fetch() {
+	a.makeRoom()
 	g, places := a.grid, a.places[:a.count]
 	for i := range places {
 		places[i] = place{node: &g.root, x: g.x(a.points[i].X), y: g.y(a.points[i].Y)}
@@ -66,45 +88,100 @@ func (a *lookahead) fetch() {
 	for i := range places {
 		places[i].cell = g.root.cellAt(places[i].x, places[i].y)
 	}
-	var undecided [window]*place
 	n := uint32(0)
 	for i := range places {
-		if places[i].cell.kind() == cellChild {
-			places[i] = g.descend(places[i])
+		at := &places[i]
+		if at.cell.kind() == cellChild {
+			*at = g.descend(*at)
 		}
-		undecided[n%window] = &places[i]
-		n += bit(places[i].cell.kind() == cellList)
+		a.wanted[n%window] = wantedList{at.node, at.cell, gridBox{at.x, at.y, at.x, at.y}}
+		n += bit(at.cell.kind() == cellList)
 	}
-	a.fetched = g.fetchRuns(undecided[:n])
+	a.fetchPoints(g, a.fetchRuns(g, a.wanted[:n]))
 }
 
-// fetchRuns returns a meaningless sum of what it read.
-func (g *grid) fetchRuns(places []*place) float64 {
+// ExpectCuts is [Query.Expect] for a caller that will look for the edges of l that are near each row.
+func (q *Query) ExpectCuts(l *Layer, rows Rows, row, count int) {
+	if g := l.grid.Load(); row%boxWindow == 0 && g != nil {
+		q.ahead.lookAround(g, rows, row, min(count, row+boxWindow))
+	}
+}
+
+func (a *lookahead) lookAround(g *grid, rows Rows, from, to int) {
+	const mostBytes, mostCells = 1024, 32 // of a row that is worth it
+	var room [boxWindow]gridBox
+	boxes, sum := room[:0], cell(0)
+	for row := from; row < to; row++ {
+		if shape := rows.Geometry(row); len(shape) <= mostBytes {
+			if box := shape.Bounds(); !box.IsEmpty() {
+				boxes = append(boxes, g.boxOf(box))
+			}
+		}
+	}
+	for _, box := range boxes {
+		sum += g.root.cellAt(box.minX, box.minY) + g.root.cellAt(box.maxX, box.maxY)
+	}
+	a.makeRoom()
+	wanted := a.wanted[:0]
+	for _, box := range boxes {
+		budget := mostCells
+		g.visitLists(&g.root, box, &budget, func(at place) bool {
+			if len(wanted) < window {
+				wanted = append(wanted, wantedList{at.node, at.cell, box})
+			}
+			return true
+		})
+	}
+	near := a.fetchRuns(g, wanted)
+	for _, number := range near {
+		sum += cell(g.origins[number].part)
+	}
+	a.fetched += float64(sum)
+	a.fetchPoints(g, near)
+}
+
+// wantedList is a cell whose runs will be compared with a box.
+type wantedList struct {
+	node *gridNode
+	cell cell
+	box  gridBox
+}
+
+// fetchRuns reads the lists and their runs, and returns the runs that meet the boxes.
+func (a *lookahead) fetchRuns(g *grid, wanted []wantedList) []uint32 {
 	var sum uint32
-	for _, at := range places {
-		sum += at.node.lists[at.cell.number()]
+	for i := range wanted {
+		list := wanted[i].node.lists[wanted[i].cell.number():]
+		sum += list[0] + list[min(len(list)-1, mostInLeaf/3)]
 	}
-	// Taking later groups' headers for runs is harmless, and saves branches.
-	runsAt := func(at *place) []uint32 { list := at.list(); return list[2:min(len(list), mostInLeaf)] }
-	last := uint32(len(g.runs) - 1)
-	for _, at := range places {
-		for _, number := range runsAt(at) {
-			sum += uint32(g.runs[min(number, last)].firstX)
+	// In one row, the runs are read by a loop whose length is no surprise. Taking
+	// later groups' headers for runs is harmless, and saves branches.
+	count := 0
+	for i := range wanted {
+		list := place{node: wanted[i].node, cell: wanted[i].cell}.list()
+		for at := 0; at < mostInLeaf; at += 8 {
+			binary.LittleEndian.PutUint64(a.owners[count+at:], uint64(i)*0x0101010101010101)
 		}
+		count += copy(a.runs[count:], list[2:min(len(list), mostInLeaf)])
 	}
-	const most = 2 * window
-	var near [most]uint32
+	runs, last := a.runs[:count], uint32(len(g.runs)-1)
+	for _, number := range runs {
+		sum += uint32(g.runs[min(number, last)].firstX)
+	}
 	n := uint32(0)
-	for _, at := range places {
-		for _, number := range runsAt(at) {
-			near[n%most] = min(number, last)
-			n += bit(g.runs[min(number, last)].box.holds(*at))
-		}
+	for i, number := range runs {
+		runs[n] = min(number, last)
+		n += bit(g.runs[min(number, last)].box.meets(&wanted[a.owners[i]].box))
 	}
-	total := float64(sum)
-	for _, number := range near[:min(n, most)] {
+	a.fetched = float64(sum)
+	return runs[:n]
+}
+
+func (a *lookahead) fetchPoints(g *grid, runs []uint32) {
+	sum := a.fetched
+	for _, number := range runs {
 		points := g.runs[number].points
-		total += points[0].X + points[len(points)/2].X + points[len(points)-1].Y
+		sum += points[0].X + points[len(points)/2].X + points[len(points)-1].Y
 	}
-	return total
+	a.fetched = sum
 }

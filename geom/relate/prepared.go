@@ -23,6 +23,7 @@ type Prepared struct {
 
 	paths     int
 	dimension int
+	multi     geom.Type // 0 for NULL
 	edges     lazy[edgeIndex]
 	areas     lazy[grid]
 	windings  lazy[[][]bool]
@@ -38,6 +39,9 @@ func Prepare(g geom.WKB) *Prepared { return new(Prepared).Load(g) }
 func (p *Prepared) Load(g geom.WKB) *Prepared {
 	p.Shape.Load(g)
 	p.Box, p.Vertices, p.paths, p.dimension = geom.EmptyBox(), 0, 0, p.Dimension()
+	if p.multi = 0; !g.IsNull() {
+		p.multi = g.Type().Multi()
+	}
 	p.edges, p.areas, p.windings = lazy[edgeIndex]{}, lazy[grid]{}, lazy[[][]bool]{}
 	for i := range p.Parts {
 		for _, path := range p.Parts[i].Paths {
@@ -58,9 +62,12 @@ func (p *Prepared) sharedGrid() *grid {
 	return p.layer.grid.Load()
 }
 
+// Is is [geom.Shape.Is], without a wait for bytes that are seldom in the cache.
+func (p *Prepared) Is(single geom.Type) bool { return p.multi == single.Multi() }
+
 func (p *Prepared) isSmall() bool { return p.Vertices <= mostUnindexed }
 
-func (p *Prepared) isCollection() bool { return p.WKB.Type() == geom.TypeCollection }
+func (p *Prepared) isCollection() bool { return p.Is(geom.TypeCollection) }
 
 // Locate says, exactly, where a point lies with respect to the polygons of p.
 // Its lines and points do not count. Where the polygons of a collection meet,
