@@ -104,15 +104,18 @@ func segmentAt(points []geom.Point, i int) geom.Segment {
 }
 
 func (r run) visitEdges(points []geom.Point, box geom.Box, visit func(Edge) bool) bool {
-	for i := range segmentCount(points) {
-		s := segmentAt(points, i)
-		if s.A.X < box.MinX && s.B.X < box.MinX || s.A.X > box.MaxX && s.B.X > box.MaxX ||
-			s.A.Y < box.MinY && s.B.Y < box.MinY || s.A.Y > box.MaxY && s.B.Y > box.MaxY {
-			continue
-		}
-		if !visit(Edge{s, r.part, r.path, r.position + int32(i)}) {
+	// Which side an edge is on cannot be predicted, so that takes no branch.
+	sides := func(p geom.Point) uint32 {
+		return bit(p.X < box.MinX) | bit(p.X > box.MaxX)<<1 | bit(p.Y < box.MinY)<<2 | bit(p.Y > box.MaxY)<<3
+	}
+	from := points[0]
+	before := sides(from)
+	for i, to := range points[min(1, len(points)-1):] {
+		after := sides(to)
+		if before&after == 0 && !visit(Edge{geom.Segment{A: from, B: to}, r.part, r.path, r.position + int32(i)}) {
 			return false
 		}
+		from, before = to, after
 	}
 	return true
 }
