@@ -64,7 +64,7 @@ func (s *sweep) addRing(ring []geom.Point, polygon int, isHole bool) bool {
 	}
 	first, from := int32(len(s.chains)), len(s.points)
 	last, rising := ring[least], true
-	s.points = append(s.points, last)
+	s.points = append(slices.Grow(s.points, 2*len(ring)), last) // a corner is there twice
 	for _, half := range [...][]geom.Point{ring[least+1:], ring[1 : least+1]} {
 		for _, p := range half {
 			if p == last {
