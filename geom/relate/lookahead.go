@@ -102,6 +102,9 @@ func (a *lookahead) fetch() {
 
 // ExpectCuts is [Query.Expect] for a caller that will look for the edges of l that are near each row.
 func (q *Query) ExpectCuts(l *Layer, rows Rows, row, count int) {
+	if row == 0 {
+		l.asked.Add(int64(count)) // so that features build no indexes that the grid is about to replace
+	}
 	if g := l.grid.Load(); row%boxWindow == 0 && g != nil {
 		q.ahead.lookAround(g, rows, row, min(count, row+boxWindow))
 	}
