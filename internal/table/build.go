@@ -101,8 +101,10 @@ func (c *Column) AppendRows(src *Column, from, to int) {
 	c.Nulls.addRange(src.Nulls, from, to, c.Len)
 	if c.Offsets != nil {
 		shift := c.Offsets[c.Len] - src.Offsets[from]
-		for _, offset := range src.Offsets[from+1 : to+1] {
-			c.Offsets = append(c.Offsets, offset+shift)
+		c.Offsets = append(c.Offsets, src.Offsets[from+1:to+1]...)
+		added := c.Offsets[c.Len+1:]
+		for i := range added {
+			added[i] += shift
 		}
 	}
 	c.Len += to - from
@@ -132,7 +134,10 @@ func ConcatColumns(parts []*Column) *Column {
 			bytes += part.Offsets[part.Len] - part.Offsets[0]
 		}
 	}
-	whole := NewColumn(parts[0].Type, rows).Reserve(bytes)
+	whole := NewColumn(parts[0].Type, rows)
+	if bytes > 0 {
+		whole.Data = make([]byte, 0, bytes) // unlike Reserve, does not clear fresh memory
+	}
 	for _, part := range parts {
 		whole.AppendRows(part, 0, part.Len)
 	}

@@ -87,15 +87,19 @@ func (s *sorter) sortPending(w *work.Worker, withKeys bool) (stream.Stream, erro
 	if err != nil {
 		return stream.Of(), err
 	}
+	clear(s.pending) // a worker that is just ending may still hold the list
 	s.pending = nil
 	if all.Size() >= worthCollecting {
 		runtime.GC() // the sort and its output then reuse the batches' memory
 	}
 	order, err := table.Sort(w, all.Len, s.keysOf(all))
+	if err != nil {
+		return stream.Of(), err
+	}
 	if !withKeys {
 		all = all.WithColumns(all.Columns[:s.own]...)
 	}
-	return step.Reorder(all, order), err
+	return step.Reorder(w, all, order)
 }
 
 func (s *sorter) spill(w *work.Worker) error {
