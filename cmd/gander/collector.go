@@ -11,7 +11,7 @@ import (
 var ballast []byte
 
 func tuneCollector() {
-	const perCore, hugeHeap = 16 << 20, 1 << 30
+	const perCore, hugeHeap = 16 << 20, 256 << 20
 	if os.Getenv("GOGC") == "" {
 		ballast = make([]byte, perCore*runtime.GOMAXPROCS(0))
 		runtime.KeepAlive(ballast)
