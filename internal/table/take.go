@@ -1,6 +1,9 @@
 package table
 
-import "slices"
+import (
+	"slices"
+	"unsafe"
+)
 
 // NoRow gives NULL where it stands in a list of rows to take.
 const NoRow = -1
@@ -37,12 +40,12 @@ func (c *Column) Repeat(count int) *Column { return c.Take(make([]int32, count))
 
 func (c *Column) takeOffsets(rows []int32) []int {
 	offsets := make([]int, len(rows)+1)
-	end := 0
+	end, starts, ends := 0, c.Offsets, offsets[1:][:len(rows)]
 	for i, row := range rows {
 		if row >= 0 {
-			end += c.Offsets[row+1] - c.Offsets[row]
+			end += starts[row+1] - starts[row]
 		}
-		offsets[i+1] = end
+		ends[i] = end
 	}
 	return offsets
 }
@@ -55,18 +58,27 @@ func (c *Column) takeBytes(rows []int32, offsets []int) []byte {
 	size := offsets[len(rows)]
 	data, values, starts := make([]byte, size+ShortCopy), c.Data, c.Offsets
 	for i, row := range rows {
-		if at, end := offsets[i], offsets[i+1]; end > at {
-			CopyValue(data[at:], values[starts[row]:], end-at)
+		at, end := offsets[i], offsets[i+1]
+		if end == at {
+			continue
+		}
+		// Most values fit one move, and what it writes beyond them is overwritten.
+		if from := starts[row]; end-at <= shortMove && from+shortMove <= len(values) {
+			*(*[shortMove]byte)(unsafe.Pointer(&data[at])) = *(*[shortMove]byte)(unsafe.Pointer(&values[from]))
+		} else {
+			CopyValue(data[at:], values[from:], end-at)
 		}
 	}
 	return data[:size:size]
 }
 
+const shortMove = 16
+
 // CopyValue copies the first size bytes of src, and may overwrite what follows them in dst.
 func CopyValue(dst, src []byte, size int) {
 	if size <= ShortCopy && len(src) >= ShortCopy && len(dst) >= ShortCopy {
-		short := [ShortCopy]byte(src)
-		*(*[ShortCopy]byte)(dst) = short
+		low, high := [shortMove]byte(src), [shortMove]byte(src[shortMove:])
+		*(*[shortMove]byte)(dst), *(*[shortMove]byte)(dst[shortMove:]) = low, high
 	} else {
 		copy(dst, src[:size])
 	}

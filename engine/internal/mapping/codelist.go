@@ -151,9 +151,30 @@ type matcher struct {
 	*lookup
 	scratch []byte
 	recent  map[string]int // spares repeated values the patterns
+	// codes spares the shortest values, as codes mostly are, every look-up.
+	codes [256]struct {
+		packed uint64
+		rule   int
+	}
 }
 
 func (m *matcher) rule(value string) int {
+	const longestCode, odd = 7, 0x9E3779B97F4A7C15
+	if len(value) > longestCode {
+		return m.search(value)
+	}
+	packed := uint64(1) // marks where the bytes start
+	for i := range len(value) {
+		packed = packed<<8 | uint64(value[i])
+	}
+	code := &m.codes[packed*odd>>56]
+	if code.packed != packed {
+		code.packed, code.rule = packed, m.search(value)
+	}
+	return code.rule
+}
+
+func (m *matcher) search(value string) int {
 	const mostRemembered = 1024
 	if rule, ok := m.recent[value]; ok {
 		return rule
