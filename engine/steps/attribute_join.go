@@ -74,7 +74,10 @@ func (j attributeJoin) copy(columns []int, all bool) step.Operator {
 		}
 		index, fields := j.keys.newIndex(), source.Select(columns)
 		groups, firsts := index.Assign(index.sourceKeys(source))
-		members := table.MembersOf(groups, index.Len())
+		var members table.Members
+		if all {
+			members = table.MembersOf(groups, index.Len())
+		}
 		var none work.Local[struct{}]
 		return r.Map(in, func(t *step.Task, b *step.Batch) error {
 			found, err := index.find(t.Worker, b)

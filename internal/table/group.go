@@ -79,9 +79,6 @@ func (k *Keys) at(row int) (key []byte, head uint64) {
 	return k.encoded.Data[from:to], binary.LittleEndian.Uint64(k.encoded.Data[from:]) & (1<<(8*uint(to-from)) - 1)
 }
 
-// Hash is a number that equal keys share.
-func (k Keys) Hash(row int) uint32 { return k.hashes[row] }
-
 // Assign gives each row its group, and lists the rows that began a new one.
 func (g *Grouper) Assign(keys Keys) (groups, founders []int32) {
 	groups = make([]int32, len(keys.hashes))
