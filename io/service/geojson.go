@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 
 	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/geom/geojson/lex"
@@ -50,7 +50,7 @@ func (s *session) readCollection(body []byte) (p page, members map[string][]byte
 			p.rows++
 		}
 		if l.Err == nil {
-			hasFeatures, p.digest = true, xxhash.Sum64(l.Data[start:l.At])
+			hasFeatures, p.digest = true, xxh3.Hash(l.Data[start:l.At])
 		}
 	}
 	if l.End(); l.Err != nil {

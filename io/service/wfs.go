@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cespare/xxhash/v2"
+	"github.com/zeebo/xxh3"
 	"golang.org/x/net/html/charset"
 
 	"github.com/gander-geo/gander/geom/crs"
@@ -119,7 +119,7 @@ func (q *featureQuery) readPage(response *web.Response, before int) (p page, err
 // readMembers counts a collection's members, since numberReturned is 0 from
 // servers that write it before they know.
 func (q *featureQuery) readMembers(decoder *xml.Decoder) (p page, err error) {
-	digest, child := xxhash.New(), ""
+	digest, child := xxh3.New(), ""
 	for depth := 0; depth >= 0; {
 		token, err := decoder.RawToken()
 		if errors.Is(err, io.EOF) {
