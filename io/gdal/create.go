@@ -1,10 +1,7 @@
 package gdal
 
 /*
-#include <gdal.h>
-#include <ogr_api.h>
-#include <ogr_recordbatch.h>
-#include <ogr_srs_api.h>
+#include "late.h"
 */
 import "C"
 
@@ -53,39 +50,39 @@ type fieldPlan struct {
 
 // create makes the file, and gives the names that its fields got.
 func (d *dataset) create(c *arena, p filePlan) ([]string, error) {
-	driver := C.GDALGetDriverByName(c.text(p.driver))
+	driver := C.late_GDALGetDriverByName(c.text(p.driver))
 	if driver == nil {
 		return nil, fmt.Errorf("this build of GDAL has no %s driver", p.driver)
 	}
-	if d.handle = C.GDALCreate(driver, c.text(p.path), 0, 0, 0, C.GDT_Unknown, nil); d.handle == nil {
+	if d.handle = C.late_GDALCreate(driver, c.text(p.path), 0, 0, 0, C.GDT_Unknown, nil); d.handle == nil {
 		return nil, errUnwritable
 	}
 	var system C.OGRSpatialReferenceH
-	shape := C.OGR_GT_SetModifier(C.OGRwkbGeometryType(p.shape), C.int(p.layout&geom.XYZ), C.int(p.layout&geom.XYM))
+	shape := C.late_OGR_GT_SetModifier(C.OGRwkbGeometryType(p.shape), C.int(p.layout&geom.XYZ), C.int(p.layout&geom.XYM))
 	if p.plain {
 		shape = C.wkbNone
 	} else if p.crs != nil {
-		system = C.OSRNewSpatialReference(c.text(p.crs.WKT2()))
-		defer C.OSRRelease(system)
+		system = C.late_OSRNewSpatialReference(c.text(p.crs.WKT2()))
+		defer C.late_OSRRelease(system)
 	}
-	if d.layer = C.GDALDatasetCreateLayer(d.handle, c.text(p.layer), system, shape, c.list(p.options...)); d.layer == nil {
+	if d.layer = C.late_GDALDatasetCreateLayer(d.handle, c.text(p.layer), system, shape, c.list(p.options...)); d.layer == nil {
 		return nil, errUnwritable
 	}
 	if p.metadata != nil {
-		C.GDALSetMetadataItem(C.GDALMajorObjectH(d.layer), c.text(metadataKey), c.text(string(p.metadata)), nil)
+		C.late_GDALSetMetadataItem(C.GDALMajorObjectH(d.layer), c.text(metadataKey), c.text(string(p.metadata)), nil)
 	}
 	names := make([]string, len(p.fields))
 	for i, f := range p.fields {
 		kind, subtype := fieldType(f.kind)
-		field := C.OGR_Fld_Create(c.text(f.name), kind)
-		C.OGR_Fld_SetSubType(field, subtype)
-		C.OGR_Fld_SetWidth(field, C.int(f.width))
-		C.OGR_Fld_SetPrecision(field, C.int(f.decimals))
-		status := C.OGR_L_CreateField(d.layer, field, 1)
-		if C.OGR_Fld_Destroy(field); status != C.OGRERR_NONE {
+		field := C.late_OGR_Fld_Create(c.text(f.name), kind)
+		C.late_OGR_Fld_SetSubType(field, subtype)
+		C.late_OGR_Fld_SetWidth(field, C.int(f.width))
+		C.late_OGR_Fld_SetPrecision(field, C.int(f.decimals))
+		status := C.late_OGR_L_CreateField(d.layer, field, 1)
+		if C.late_OGR_Fld_Destroy(field); status != C.OGRERR_NONE {
 			return nil, errUnwritable
 		}
-		names[i] = C.GoString(C.OGR_Fld_GetNameRef(C.OGR_FD_GetFieldDefn(C.OGR_L_GetLayerDefn(d.layer), C.int(i))))
+		names[i] = C.GoString(C.late_OGR_Fld_GetNameRef(C.late_OGR_FD_GetFieldDefn(C.late_OGR_L_GetLayerDefn(d.layer), C.int(i))))
 	}
 	return names, nil
 }
@@ -136,7 +133,7 @@ func (d *dataset) write(p filePlan, names []string, rows arrow.RecordBatch) erro
 	defer cdata.ReleaseCArrowSchema(schema)
 	defer cdata.ReleaseCArrowArray(data)
 	options := c.list("FID="+idColumn, "GEOMETRY_NAME="+shapeColumn)
-	if !C.OGR_L_WriteArrowBatch(d.layer, (*C.struct_ArrowSchema)(unsafe.Pointer(schema)), (*C.struct_ArrowArray)(unsafe.Pointer(data)), options) {
+	if !C.late_OGR_L_WriteArrowBatch(d.layer, (*C.struct_ArrowSchema)(unsafe.Pointer(schema)), (*C.struct_ArrowArray)(unsafe.Pointer(data)), options) {
 		return errUnwritable
 	}
 	return nil

@@ -2,11 +2,7 @@ package gdal
 
 /*
 #include <stdlib.h>
-#include <gdal.h>
-#include <cpl_conv.h>
-#include <ogr_api.h>
-#include <ogr_recordbatch.h>
-#include <ogr_srs_api.h>
+#include "late.h"
 
 static int gander_schema(struct ArrowArrayStream *s, struct ArrowSchema *out) { return s->get_schema(s, out); }
 static void gander_forget(struct ArrowSchema *s) { s->release = NULL; }
@@ -47,7 +43,7 @@ type dataset struct {
 func (d *dataset) open(c *arena, path string, drivers, options []string) error {
 	// The @ keeps other drivers from warning of an option that they lack.
 	options = append([]string{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", "@USE_SCHEMA_IMPORT=NO"}, options...)
-	d.handle = C.GDALOpenEx(c.text(path), C.GDAL_OF_VECTOR|C.GDAL_OF_READONLY|C.GDAL_OF_INTERNAL, c.list(drivers...), c.list(options...), nil)
+	d.handle = C.late_GDALOpenEx(c.text(path), C.GDAL_OF_VECTOR|C.GDAL_OF_READONLY|C.GDAL_OF_INTERNAL, c.list(drivers...), c.list(options...), nil)
 	if d.handle == nil {
 		return diag.Errorf("it is damaged, or not in a vector format that gander reads")
 	}
@@ -57,71 +53,71 @@ func (d *dataset) open(c *arena, path string, drivers, options []string) error {
 func (d *dataset) close() {
 	d.endStream()
 	if d.handle != nil {
-		C.GDALClose(d.handle)
+		C.late_GDALClose(d.handle)
 		d.handle = nil
 	}
 }
 
 func (d *dataset) driver() string {
-	return C.GoString(C.GDALGetDriverShortName(C.GDALGetDatasetDriver(d.handle)))
+	return C.GoString(C.late_GDALGetDriverShortName(C.late_GDALGetDatasetDriver(d.handle)))
 }
 
 func (d *dataset) layerNames() []string {
-	names := make([]string, C.GDALDatasetGetLayerCount(d.handle))
+	names := make([]string, C.late_GDALDatasetGetLayerCount(d.handle))
 	for i := range names {
-		names[i] = C.GoString(C.OGR_L_GetName(C.GDALDatasetGetLayer(d.handle, C.int(i))))
+		names[i] = C.GoString(C.late_OGR_L_GetName(C.late_GDALDatasetGetLayer(d.handle, C.int(i))))
 	}
 	return names
 }
 
 func (d *dataset) useLayer(c *arena, i int) error {
-	if d.layer = C.GDALDatasetGetLayer(d.handle, C.int(i)); d.layer == nil {
+	if d.layer = C.late_GDALDatasetGetLayer(d.handle, C.int(i)); d.layer == nil {
 		return errUnreadable
 	}
 	if d.driver() == "OSM" { // which otherwise keeps the other layers' features in memory
-		C.GDALDatasetExecuteSQL(d.handle, c.text("SET interest_layers="+C.GoString(C.OGR_L_GetName(d.layer))), nil, nil)
+		C.late_GDALDatasetExecuteSQL(d.handle, c.text("SET interest_layers="+C.GoString(C.late_OGR_L_GetName(d.layer))), nil, nil)
 	}
 	return nil
 }
 
 // count is the layer's number of features. Unless it may scan, it is -1 where the file does not say.
 func (d *dataset) count(c *arena, scan bool) int {
-	if !scan && C.OGR_L_TestCapability(d.layer, c.text(C.OLCFastFeatureCount)) == 0 {
+	if !scan && C.late_OGR_L_TestCapability(d.layer, c.text(C.OLCFastFeatureCount)) == 0 {
 		return -1
 	}
-	return int(C.OGR_L_GetFeatureCount(d.layer, 1))
+	return int(C.late_OGR_L_GetFeatureCount(d.layer, 1))
 }
 
-func (d *dataset) idName() string { return C.GoString(C.OGR_L_GetFIDColumn(d.layer)) }
+func (d *dataset) idName() string { return C.GoString(C.late_OGR_L_GetFIDColumn(d.layer)) }
 
 func (d *dataset) metadata(c *arena, domain, name string) string {
-	return C.GoString(C.GDALGetMetadataItem(C.GDALMajorObjectH(d.layer), c.text(name), c.text(domain)))
+	return C.GoString(C.late_GDALGetMetadataItem(C.GDALMajorObjectH(d.layer), c.text(name), c.text(domain)))
 }
 
 // crsText is the layer's CRS as WKT; "" if it has none.
 func (d *dataset) crsText(c *arena) string {
-	system := C.OGR_L_GetSpatialRef(d.layer)
-	if system == nil || C.OSRIsLocal(system) != 0 {
+	system := C.late_OGR_L_GetSpatialRef(d.layer)
+	if system == nil || C.late_OSRIsLocal(system) != 0 {
 		return ""
 	}
 	var text *C.char
-	C.OSRExportToWktEx(system, &text, c.list("FORMAT=WKT2_2019"))
-	defer C.VSIFree(unsafe.Pointer(text))
+	C.late_OSRExportToWktEx(system, &text, c.list("FORMAT=WKT2_2019"))
+	defer C.late_VSIFree(unsafe.Pointer(text))
 	return C.GoString(text)
 }
 
 // holdsTimestamps reports whether a column of the whole stream is of date and time.
 func (d *dataset) holdsTimestamps(column int) bool {
-	definition, field := C.OGR_L_GetLayerDefn(d.layer), C.int(column-1)
-	return field >= 0 && field < C.OGR_FD_GetFieldCount(definition) &&
-		C.OGR_Fld_GetType(C.OGR_FD_GetFieldDefn(definition, field)) == C.OFTDateTime
+	definition, field := C.late_OGR_L_GetLayerDefn(d.layer), C.int(column-1)
+	return field >= 0 && field < C.late_OGR_FD_GetFieldCount(definition) &&
+		C.late_OGR_Fld_GetType(C.late_OGR_FD_GetFieldDefn(definition, field)) == C.OFTDateTime
 }
 
 // startStream reads from the first feature. The columns are the feature id, and
 // then those of the attributes and geometries that are wanted; with nil, all.
 func (d *dataset) startStream(c *arena, wanted []bool, box *geom.Box, rows int) error {
 	d.endStream()
-	definition := C.OGR_L_GetLayerDefn(d.layer)
+	definition := C.late_OGR_L_GetLayerDefn(d.layer)
 	ignored := func(i C.int) C.int {
 		if wanted == nil || wanted[i+1] {
 			return 0
@@ -129,25 +125,25 @@ func (d *dataset) startStream(c *arena, wanted []bool, box *geom.Box, rows int) 
 		return 1
 	}
 	// By position, since names may repeat.
-	attributes := C.OGR_FD_GetFieldCount(definition)
+	attributes := C.late_OGR_FD_GetFieldCount(definition)
 	for i := range attributes {
-		C.OGR_Fld_SetIgnored(C.OGR_FD_GetFieldDefn(definition, i), ignored(i))
+		C.late_OGR_Fld_SetIgnored(C.late_OGR_FD_GetFieldDefn(definition, i), ignored(i))
 	}
-	for i := range C.OGR_FD_GetGeomFieldCount(definition) {
-		C.OGR_GFld_SetIgnored(C.OGR_FD_GetGeomFieldDefn(definition, i), ignored(attributes+i))
+	for i := range C.late_OGR_FD_GetGeomFieldCount(definition) {
+		C.late_OGR_GFld_SetIgnored(C.late_OGR_FD_GetGeomFieldDefn(definition, i), ignored(attributes+i))
 	}
 	if box != nil {
-		C.OGR_L_SetSpatialFilterRect(d.layer, C.double(box.MinX), C.double(box.MinY), C.double(box.MaxX), C.double(box.MaxY))
-	} else if C.OGR_L_GetSpatialFilter(d.layer) != nil {
-		C.OGR_L_SetSpatialFilter(d.layer, nil)
+		C.late_OGR_L_SetSpatialFilterRect(d.layer, C.double(box.MinX), C.double(box.MinY), C.double(box.MaxX), C.double(box.MaxY))
+	} else if C.late_OGR_L_GetSpatialFilter(d.layer) != nil {
+		C.late_OGR_L_SetSpatialFilter(d.layer, nil)
 	}
-	C.OGR_L_ResetReading(d.layer)
+	C.late_OGR_L_ResetReading(d.layer)
 
 	d.stream = (*C.struct_ArrowArrayStream)(C.calloc(1, C.sizeof_struct_ArrowArrayStream))
 	// As text, each time keeps its own offset or lack of one.
 	options := c.list("INCLUDE_FID=YES", "DATETIME_AS_STRING=YES", fmt.Sprint("MAX_FEATURES_IN_BATCH=", rows))
 	schema := c.zeroed(C.sizeof_struct_ArrowSchema)
-	if !C.OGR_L_GetArrowStream(d.layer, d.stream, options) || C.gander_schema(d.stream, (*C.struct_ArrowSchema)(schema)) != 0 {
+	if !C.late_OGR_L_GetArrowStream(d.layer, d.stream, options) || C.gander_schema(d.stream, (*C.struct_ArrowSchema)(schema)) != 0 {
 		return errUnreadable
 	}
 	defer cdata.ReleaseCArrowSchema((*cdata.CArrowSchema)(schema))
@@ -179,7 +175,7 @@ func (c *arena) viewSchema(view, schema *C.struct_ArrowSchema) {
 }
 
 func (d *dataset) seek(feature int) error {
-	if C.OGR_L_SetNextByIndex(d.layer, C.GIntBig(feature)) != C.OGRERR_NONE {
+	if C.late_OGR_L_SetNextByIndex(d.layer, C.GIntBig(feature)) != C.OGRERR_NONE {
 		return errUnreadable
 	}
 	return nil
@@ -190,8 +186,8 @@ func (d *dataset) next(c *arena, as table.Schema) (*table.Batch, error) {
 	out := (*C.struct_ArrowArray)(c.zeroed(C.sizeof_struct_ArrowArray))
 	if d.general {
 		setting := c.text("OGR_FLATGEOBUF_STREAM_BASE_IMPL")
-		C.CPLSetThreadLocalConfigOption(setting, c.text("YES"))
-		defer C.CPLSetThreadLocalConfigOption(setting, nil)
+		C.late_CPLSetThreadLocalConfigOption(setting, c.text("YES"))
+		defer C.late_CPLSetThreadLocalConfigOption(setting, nil)
 	}
 	if C.gander_next(d.stream, out) != 0 {
 		return nil, errUnreadable

@@ -2,7 +2,7 @@
 // Shapefile, FlatGeobuf, GML, file geodatabase and many rarer ones.
 //
 // Add [Formats] to an engine's registry. Rows cross to and from GDAL as Arrow
-// batches. The library starts on first use and is then set up for the whole
+// batches. The library is loaded on first use and is then set up for the whole
 // process: it prints nothing, has no network, and opens no driver whose files
 // point to other data. Nothing is written beside an input.
 package gdal

@@ -2,48 +2,40 @@ package gdal
 
 /*
 #cgo pkg-config: gdal
-#cgo linux LDFLAGS: -ldl
-#define _GNU_SOURCE
-#include <dlfcn.h>
+// No symbol is needed from the library, so the linker leaves it out: see late.h.
+#cgo linux LDFLAGS: -ldl -Wl,--as-needed
 #include <stdio.h>
 #include <stdlib.h>
-#include <gdal.h>
-#include <cpl_conv.h>
-#include <cpl_http.h>
-#include <cpl_string.h>
-#include <ogr_srs_api.h>
+#include "late.h"
 
 typedef struct { char failure[1024], warning[1024]; } gander_log;
 
 // The first message of each kind is the cause; later ones follow from it.
 static void CPL_STDCALL gander_record(CPLErr level, CPLErrorNum number, const char *message) {
-	gander_log *log = CPLGetErrorHandlerUserData();
+	gander_log *log = late_CPLGetErrorHandlerUserData();
 	char *slot = level == CE_Warning ? log->warning : log->failure;
 	if (level >= CE_Warning && !slot[0]) snprintf(slot, sizeof log->failure, "%s", message);
 }
 
 static gander_log *gander_listen(void) {
 	gander_log *log = calloc(1, sizeof *log);
-	CPLPushErrorHandlerEx(gander_record, log);
+	late_CPLPushErrorHandlerEx(gander_record, log);
 	return log;
 }
 
 static CPLHTTPResult *gander_refuse(const char *url, CSLConstList options, GDALProgressFunc progress,
 		void *progressData, CPLHTTPFetchWriteFunc write, void *writeData, void *data) {
-	CPLHTTPResult *result = CPLCalloc(1, sizeof *result);
+	CPLHTTPResult *result = late_CPLCalloc(1, sizeof *result);
 	result->nStatus = 1;
-	result->pszErrBuf = CPLStrdup("links in files are not followed");
+	result->pszErrBuf = late_CPLStrdup("links in files are not followed");
 	return result;
 }
 
-static void gander_set_handlers(void) {
-	CPLSetErrorHandler(CPLQuietErrorHandler);
-	CPLHTTPSetFetchCallback(gander_refuse, NULL);
-}
+static void CPL_STDCALL gander_ignore(CPLErr level, CPLErrorNum number, const char *message) {}
 
-static const char *gander_gdal_library(void) {
-	Dl_info info;
-	return dladdr(dlsym(RTLD_DEFAULT, "GDALAllRegister"), &info) ? info.dli_fname : "";
+static void gander_set_handlers(void) {
+	late_CPLSetErrorHandler(gander_ignore);
+	late_CPLHTTPSetFetchCallback(gander_refuse, NULL);
 }
 */
 import "C"
@@ -59,10 +51,16 @@ import (
 	"unsafe"
 
 	"github.com/gander-geo/gander/geom/crs"
+	"github.com/gander-geo/gander/internal/diag"
 )
 
-// start sets GDAL up, whose settings belong to the process. They outrank the environment's.
-var start = sync.OnceFunc(func() {
+// start loads GDAL and sets it up. Its settings belong to the process, and outrank the environment's.
+var start = sync.OnceValue(func() error {
+	if reason := C.gander_load(); reason != nil {
+		defer C.free(unsafe.Pointer(reason))
+		return diag.Errorf("the format needs the GDAL library, which cannot be loaded: %s", C.GoString(reason)).
+			Hintf("install gander again, or put back the GDAL that it was built with")
+	}
 	C.gander_set_handlers()
 	var c arena
 	defer c.free()
@@ -78,14 +76,15 @@ var start = sync.OnceFunc(func() {
 		settings["GDAL_DATA"] = dir
 	}
 	for name, value := range settings {
-		C.CPLSetConfigOption(c.text(name), c.text(value))
+		C.late_CPLSetConfigOption(c.text(name), c.text(value))
 	}
 	if dir := crs.DataDir(); dir != "" {
-		C.OSRSetPROJSearchPaths(c.list(dir))
+		C.late_OSRSetPROJSearchPaths(c.list(dir))
 	}
-	C.OSRSetPROJEnableNetwork(0)
+	C.late_OSRSetPROJEnableNetwork(0)
 	removeFileSystems()
-	C.GDALAllRegister()
+	C.late_GDALAllRegister()
+	return nil
 })
 
 // dataDir is the folder that was installed with the library in use; "" if it is in no usual place.
@@ -104,16 +103,16 @@ func dataDir() string {
 // that a path inside a file cannot reach the network.
 func removeFileSystems() {
 	needed := []string{"/vsimem/", "/vsizip/", "/vsigzip/", "/vsisubfile/", "/vsisparse/"}
-	prefixes := C.VSIGetFileSystemsPrefixes()
-	defer C.CSLDestroy(prefixes)
-	for _, prefix := range unsafe.Slice(prefixes, C.CSLCount(prefixes)) {
+	prefixes := C.late_VSIGetFileSystemsPrefixes()
+	defer C.late_CSLDestroy(prefixes)
+	for _, prefix := range unsafe.Slice(prefixes, C.late_CSLCount(prefixes)) {
 		if !slices.Contains(needed, C.GoString(prefix)) {
-			C.VSIRemovePluginHandler(prefix)
+			C.late_VSIRemovePluginHandler(prefix)
 		}
 	}
 	var c arena
 	defer c.free()
-	C.VSIRemovePluginHandler(c.text("/vsicurl?")) // an alias that the list leaves out
+	C.late_VSIRemovePluginHandler(c.text("/vsicurl?")) // an alias that the list leaves out
 }
 
 // reporter runs calls into GDAL for one file, and hears what GDAL says of them.
@@ -126,13 +125,15 @@ type reporter struct {
 // call runs do, and fails if GDAL reports a failure: drivers tell a read error
 // from the end of the data in no other way. Only the first warning is passed on.
 func (r *reporter) call(do func(c *arena) error) error {
-	start()
+	if err := start(); err != nil {
+		return err
+	}
 	runtime.LockOSThread() // error handlers belong to a thread
 	defer runtime.UnlockOSThread()
 	var c arena
 	log := C.gander_listen()
 	defer func() {
-		C.CPLPopErrorHandler()
+		C.late_CPLPopErrorHandler()
 		C.free(unsafe.Pointer(log))
 		c.free()
 	}()
