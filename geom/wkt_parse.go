@@ -3,8 +3,12 @@ package geom
 import (
 	"errors"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
+	"unsafe"
+
+	"github.com/gander-geo/gander/geom/decimal"
 )
 
 var wktLayouts = [...]string{XY: "", XYZ: "Z", XYM: "M", XYZM: "ZM"}
@@ -87,11 +91,13 @@ func (p *wktParser) take(c byte) bool {
 func (p *wktParser) token() string {
 	p.peek()
 	end := p.at
-	for end < len(p.text) && p.text[end] > ')' && p.text[end] != ',' {
+	for end < len(p.text) && inToken(p.text[end]) {
 		end++
 	}
 	return p.text[p.at:end]
 }
+
+func inToken(c byte) bool { return c > ')' && c != ',' }
 
 func (p *wktParser) takeWord(word string) bool {
 	if !strings.EqualFold(p.token(), word) {
@@ -210,13 +216,12 @@ func (p *wktParser) item(parent Type, declared Layout, depth int) {
 func (p *wktParser) vertex(declared Layout) {
 	var ordinates vertex
 	n := 0
-	for token := p.token(); token != "" && n < len(ordinates); token = p.token() {
-		value, err := strconv.ParseFloat(token, 64)
-		if err != nil {
-			p.expected("a number")
-			return
-		}
-		ordinates[n], n, p.at = value, n+1, p.at+len(token)
+	for ; n < len(ordinates) && inToken(p.peek()); n++ {
+		ordinates[n] = p.number()
+	}
+	if n == 2 && p.layout == XY {
+		p.out = littleEndian.AppendUint64(littleEndian.AppendUint64(p.out, math.Float64bits(ordinates[0])), math.Float64bits(ordinates[1]))
+		return
 	}
 	layout := XY
 	switch {
@@ -231,4 +236,20 @@ func (p *wktParser) vertex(declared Layout) {
 	}
 	p.need(layout)
 	p.out = appendVertex(p.out, p.layout, vertexOf(ordinates[:], layout))
+}
+
+func (p *wktParser) number() float64 {
+	value, end := decimal.Read(unsafe.Slice(unsafe.StringData(p.text), len(p.text)), p.at)
+	if end < len(p.text) && !inToken(p.text[end]) {
+		p.at = end
+		return value
+	}
+	token := p.token()
+	value, err := strconv.ParseFloat(token, 64)
+	if err != nil {
+		p.expected("a number")
+		return 0
+	}
+	p.at += len(token)
+	return value
 }

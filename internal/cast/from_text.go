@@ -4,6 +4,7 @@ import (
 	"strconv"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/decimal"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -49,9 +50,9 @@ func textToNumber(from, to table.Type) Func {
 	var read Func
 	switch hub := hubOf(to); hub.Kind {
 	case table.Int64:
-		read = eachText(hub, ParseInt)
+		read = eachNumber(hub, ParseInt)
 	case table.Float64:
-		read = eachText(hub, ParseFloat)
+		read = eachNumber(hub, ParseFloat)
 	default:
 		read = eachText(hub, func(s string) (table.Wide, bool) { return ParseDecimal(s, hub) })
 	}
@@ -61,6 +62,27 @@ func textToNumber(from, to table.Type) Func {
 		}), read)
 	}
 	return chain(read, fromHub(to))
+}
+
+// eachNumber is eachText with a shortcut for short numbers. Their digits and
+// their power of ten are exact in a double, so the quotient is rounded just once.
+func eachNumber[T int64 | float64](to table.Type, parse func(string) (T, bool)) Func {
+	return func(c *table.Column) (out *table.Column, lost table.Mask) {
+		values := make([]T, c.Len)
+		for row := range values {
+			switch digits, places, ok := decimal.Short(c.Data, c.Offsets[row], c.Offsets[row+1]); {
+			case ok && to.Kind == table.Float64:
+				values[row] = T(float64(int64(digits)) / float64(int64(tenTo(places))))
+			case ok && places == 0:
+				values[row] = T(digits)
+			default:
+				if values[row], ok = parse(c.Text(row)); !ok && !c.IsNull(row) {
+					lost.Add(row)
+				}
+			}
+		}
+		return table.FromValues(to, values, c.Nulls.Union(lost)), lost
+	}
 }
 
 // appendUnescaped reads a blob as appendBlob writes it.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/gander-geo/gander/geom/decimal"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -70,33 +71,9 @@ func ParseInt(s string) (int64, bool) {
 
 // ParseFloat reads text as a cast to DOUBLE does.
 func ParseFloat(s string) (float64, bool) {
-	digits, negative := cutSign(s)
-	mantissa, point, count := uint64(0), -1, len(digits)
-	for i := range len(digits) {
-		switch c := digits[i]; {
-		case isDigit(c):
-			mantissa = mantissa*10 + uint64(c-'0')
-		case c == '.' && point < 0:
-			point = i
-			count--
-		default:
-			return parseAnyFloat(s)
-		}
+	if v, end := decimal.Read(unsafe.Slice(unsafe.StringData(s), len(s)), 0); end == len(s) && end > 0 {
+		return v, true
 	}
-	if count == 0 || count > wordDigits || mantissa > exactMantissa {
-		return parseAnyFloat(s)
-	}
-	v := float64(int64(mantissa))
-	if point >= 0 {
-		v /= math.Pow10(count - point) // both are exact, so the quotient is rounded just once
-	}
-	if negative {
-		v = -v
-	}
-	return v, true
-}
-
-func parseAnyFloat(s string) (float64, bool) {
 	s = trim(s)
 	if _, ok := scanNumeral(s); ok {
 		v, _ := strconv.ParseFloat(s, 64) // out of range is infinite
