@@ -3,10 +3,15 @@ package engine
 import (
 	"context"
 
+	"github.com/gander-geo/gander/geom/crs"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/memory"
 	"github.com/gander-geo/gander/internal/scratch"
 )
+
+// Preload opens the database of CRSs, which otherwise holds up the first run in a
+// process by some milliseconds. A short-lived program may call it in a goroutine as it starts.
+func Preload() { crs.Preload() }
 
 // ownProcess does what [Options.OwnsProcess] promises, until end is called.
 func (r *run) ownProcess(ctx context.Context) (_ context.Context, end func()) {

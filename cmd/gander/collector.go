@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"runtime"
+	"runtime/debug"
 )
 
 // ballast is never touched, so it takes no memory. It only makes the heap look
@@ -13,6 +14,7 @@ var ballast []byte
 func tuneCollector() {
 	const perCore, hugeHeap = 16 << 20, 256 << 20
 	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or each large block would start a collection
 		ballast = make([]byte, perCore*runtime.GOMAXPROCS(0))
 		runtime.KeepAlive(ballast)
 		useHugePages(hugeHeap)

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/gander-geo/gander/engine"
 )
 
 // version is set by the linker in a release.
@@ -17,6 +19,8 @@ const (
 )
 
 func main() {
+	tuneAllocators()
+	go engine.Preload()
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newRoot().ExecuteContext(ctx)

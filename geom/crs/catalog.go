@@ -100,6 +100,13 @@ func DataDir() string {
 	return ""
 }
 
+// Preload opens the database, whose connection PROJ keeps for all catalogs.
+func Preload() {
+	c := NewCatalog()
+	_ = c.open() // the catalog that needs it will report any fault
+	c.Close()
+}
+
 // open starts PROJ with its own database: PROJ_DATA may name another version's,
 // and is left to say only where grids are.
 func (c *Catalog) open() error {
