@@ -16,6 +16,8 @@ const (
 	mostDistinct = 8 << 10
 	// shortText is the length from which a value no longer fits in a key.
 	shortText = 8
+	// goldenRatio spreads the bits of a key to the top of their product.
+	goldenRatio = 0x9e3779b97f4a7c15
 )
 
 // dictionary numbers distinct doubles, or runs of bytes.
@@ -116,7 +118,6 @@ func (d *dictionary) codeBytes(codes []int32, c *table.Column, from int) {
 
 // home is the first slot to try for a key.
 func (d *dictionary) home(key uint64) int {
-	const goldenRatio = 0x9e3779b97f4a7c15
 	return int((key^key>>29)*goldenRatio>>36) & (len(d.slots) - 1)
 }
 

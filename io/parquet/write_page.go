@@ -80,10 +80,9 @@ func (e *encoder) fill(p *outPage, leaf *outLeaf, at entries, values *table.Colu
 	}
 	if leaf.kind == table.Geometry {
 		p.bounds.unknown = true
-		if sealed, err := e.sealPoints(p, leaf); sealed || err != nil {
-			return err
-		}
-	} else if leaf.physical == pq.ByteArray || leaf.physical == pq.Double {
+		return e.sealShapes(p, leaf)
+	}
+	if leaf.physical == pq.ByteArray || leaf.physical == pq.Double {
 		if p.distinct, p.codes = e.seen.encode(p.values); p.distinct != nil {
 			p.bounds = boundsOf(p.distinct, leaf)
 			return nil
@@ -158,15 +157,16 @@ func (e *encoder) seal(header pq.PageHeader, leaf *outLeaf) (sealedPage, error) 
 	return withHeader(header, buffer, len(e.body), leaf)
 }
 
-// sealPoints reports false if the page's values are not fit for [compressor.compressPoints].
-func (e *encoder) sealPoints(p *outPage, leaf *outLeaf) (ok bool, err error) {
-	buffer, ok, err := e.compressPoints(leaf.buffer(), p.levels, p.values)
-	if !ok {
-		leaf.recycle(buffer)
-		return false, err
+func (e *encoder) sealShapes(p *outPage, leaf *outLeaf) error {
+	buffer, done, err := e.compressPoints(leaf.buffer(), p.levels, p.values)
+	if !done && err == nil {
+		e.body = appendPlain(append(e.body[:0], p.levels...), p.values)
+		buffer, err = e.compressShapes(buffer, e.body, p.values)
 	}
-	p.sealed, err = withHeader(p.header(pq.Plain), buffer, len(p.levels)+p.values.Len*pointRecord, leaf)
-	return true, err
+	if err == nil {
+		p.sealed, err = withHeader(p.header(pq.Plain), buffer, len(p.levels)+plainSize(p.values), leaf)
+	}
+	return err
 }
 
 // withHeader completes a buffer that holds a body, compressed from size bytes.
@@ -256,11 +256,14 @@ func convert[From, To integer](c *table.Column, kind table.Kind) *table.Column {
 	return table.FromValues(kind.Type(), out, nil)
 }
 
+// plainSize is the size of byte arrays in the PLAIN encoding.
+func plainSize(c *table.Column) int { return lengthSize*c.Len + c.Offsets[c.Len] - c.Offsets[0] }
+
 // appendPlain writes stored values in the PLAIN encoding.
 func appendPlain(dst []byte, c *table.Column) []byte {
 	switch kind := c.Type.Kind; {
 	case kind.IsBytes():
-		at, size := len(dst), 4*c.Len+c.Offsets[c.Len]-c.Offsets[0]
+		at, size := len(dst), plainSize(c)
 		dst = slices.Grow(dst, size)[:at+size]
 		for i := range c.Len {
 			value := c.Data[c.Offsets[i]:c.Offsets[i+1]]

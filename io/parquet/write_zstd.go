@@ -2,6 +2,7 @@ package parquet
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 // compressor makes ZSTD frames.
 type compressor struct {
 	matcher *zstd.Encoder
+	shapes  *shapeMatcher
 	trial   []byte
 	frame   []byte
 }
@@ -30,20 +32,30 @@ func (c *compressor) compress(dst, src []byte) (_ []byte, err error) {
 	return append(dst, c.frame...), nil
 }
 
+// wellMatched is the percentage of a page that is left if a shapeMatcher finds most of what it looks for.
+const wellMatched = 85
+
+// compressShapes is compress for a page that ends with shapes in PLAIN.
+func (c *compressor) compressShapes(dst, page []byte, shapes *table.Column) (_ []byte, err error) {
+	if len(page) < smallBytes || len(page) > math.MaxInt32 {
+		return c.compress(dst, page)
+	}
+	if c.shapes == nil {
+		c.shapes = new(shapeMatcher)
+	}
+	if !c.shapes.digitsRepeat(shapes) {
+		if c.frame = c.shapes.appendFrame(c.frame[:0], page, shapes); len(c.frame) <= len(page)*wellMatched/100 {
+			return append(dst, c.frame...), nil
+		}
+	}
+	return c.compress(dst, page)
+}
+
 // A column of points repeats itself every record, in a way that a general
-// matcher takes ten times as long to find as it takes to spell out. These
-// are the parts of RFC 8878 needed to do that.
+// matcher takes ten times as long to find as it takes to spell out.
 const (
-	frameMagic = 0xfd2fb528
-	// oneSegment describes a frame with no checksum, and its size in four bytes.
-	oneSegment                = 0b1010_0000
-	rawBlock, compressedBlock = 0, 2
-	rawLiterals               = 0b1100 // with their size in twenty bits
 	// oneSymbolEach says that all of a block's sequences have the same codes.
 	oneSymbolEach = 0b01_01_01_00
-	// An offset is stored as three more than itself, and 1 repeats the last.
-	offsetBias, sameOffset = 3, 1
-	shortestMatch          = 3
 
 	pointHeader    = 5
 	pointSize      = pointHeader + 16
@@ -90,8 +102,7 @@ func (c *compressor) compressPoints(dst, levels []byte, points *table.Column) (_
 		return dst, false, err
 	}
 	data := points.Data[points.Offsets[0]:points.Offsets[points.Len]]
-	dst = append(binary.LittleEndian.AppendUint32(dst, frameMagic), oneSegment)
-	dst = binary.LittleEndian.AppendUint32(dst, uint32(len(levels)+points.Len*pointRecord))
+	dst = appendFrameHeader(dst, len(levels)+points.Len*pointRecord)
 
 	// All up to the second point's x is given as it is, and so are the last x and y.
 	start := appendPlain(c.trial[:0], points.Slice(0, 2))[:2*pointRecord-16]
@@ -114,23 +125,10 @@ func appendPointBlock(dst, points []byte, varying int, offset uint8) []byte {
 	for i := range count {
 		*(*[16]byte)(dst[at+i*varying:]) = [16]byte(points[i*pointSize+pointHeader:])
 	}
-	if dst = dst[:len(dst)-16]; count >= 128 {
-		dst = append(dst, byte(count>>8)+128)
-	}
-	dst = append(dst, byte(count), oneSymbolEach, byte(varying), byte(bits.Len8(offset)-1), byte(pointRecord-varying-shortestMatch))
+	dst = append(appendSequenceCount(dst[:len(dst)-16], count), oneSymbolEach, byte(varying), byte(bits.Len8(offset)-1), byte(pointRecord-varying-shortestMatch))
 	// A length of 16 literals takes an extra bit, 0. The offset's top bit marks the end of the bits.
 	zeros := count * (varying / 16)
 	dst = append(append(dst, make([]byte, zeros/8)...), offset<<(zeros%8))
 	appendBlockHeader(dst[:start], compressedBlock, len(dst)-start-3, false)
 	return dst
 }
-
-func appendBlockHeader(dst []byte, kind, size int, last bool) []byte {
-	header := size<<3 | kind<<1
-	if last {
-		header |= 1
-	}
-	return appendUint24(dst, header)
-}
-
-func appendUint24(dst []byte, n int) []byte { return append(dst, byte(n), byte(n>>8), byte(n>>16)) }
