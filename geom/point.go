@@ -31,6 +31,22 @@ func BoxesMeet(a, b *Box) bool {
 
 // BoundsOf is the box around points.
 func BoundsOf(points []Point) Box {
+	// The bits of doubles of one sign are in order too, and integers compare without a branch.
+	var minX, minY, maxX, maxY uint64 = math.MaxUint64, math.MaxUint64, 0, 0
+	for i := range points {
+		x, y := math.Float64bits(points[i].X), math.Float64bits(points[i].Y)
+		minX, minY, maxX, maxY = min(minX, x), min(minY, y), max(maxX, x), max(maxY, y)
+	}
+	x0, y0, x1, y1 := math.Float64frombits(minX), math.Float64frombits(minY), math.Float64frombits(maxX), math.Float64frombits(maxY)
+	if ((minX^maxX)|(minY^maxY))>>63 == 0 && !math.IsNaN(x1+y1) {
+		if x0 > x1 {
+			x0, x1 = x1, x0
+		}
+		if y0 > y1 {
+			y0, y1 = y1, y0
+		}
+		return Box{MinX: x0, MinY: y0, MaxX: x1, MaxY: y1}
+	}
 	box := EmptyBox()
 	for _, p := range points {
 		box = box.Extend(p.X, p.Y)

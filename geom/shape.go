@@ -1,7 +1,5 @@
 package geom
 
-import "unsafe"
-
 // Shape is a geometry laid out for algorithms. It points into the WKB that it
 // was loaded from, and is read-only. Reusing one Shape avoids all allocation.
 type Shape struct {
@@ -69,8 +67,7 @@ func (s *Shape) add(g WKB) int {
 
 func (s *Shape) addPath(ordinates []float64, stride int) {
 	if stride == 2 {
-		xy := unsafe.Slice((*Point)(unsafe.Pointer(&ordinates[0])), len(ordinates)/2)
-		s.paths = append(s.paths, Path{xy, ordinates})
+		s.paths = append(s.paths, Path{points(ordinates), ordinates})
 		return
 	}
 	first := len(s.flat)

@@ -93,6 +93,21 @@ func (g WKB) AsPoint() (Point, bool) {
 	return p, !p.isEmpty()
 }
 
+// AsPath gives the vertices of g if it is a line, or a polygon of one ring, in
+// two dimensions. Of any other geometry it gives none.
+func (g WKB) AsPath() []Point {
+	at := headerSize + countSize
+	switch {
+	case len(g) <= at:
+		return nil
+	case littleEndian.Uint32(g[1:]) == uint32(TypePolygon) && g.countAt(headerSize) == 1:
+		at += countSize
+	case littleEndian.Uint32(g[1:]) != uint32(TypeLineString):
+		return nil
+	}
+	return points(floats(g[at:], 2*g.countAt(at-countSize)))
+}
+
 // Members yields the direct members of a multi-geometry or collection.
 func (g WKB) Members(yield func(WKB) bool) {
 	if g.IsNull() || g.Type().IsSingle() {
@@ -145,6 +160,9 @@ func (g WKB) walk(visit func(ordinates []float64, stride int)) int {
 
 // Bounds is the box around g; an empty one if g is NULL or empty.
 func (g WKB) Bounds() Box {
+	if path := g.AsPath(); path != nil {
+		return BoundsOf(path)
+	}
 	box := EmptyBox()
 	g.EachRun(func(ordinates []float64, stride int) {
 		for i := 0; i+1 < len(ordinates); i += stride {
@@ -170,4 +188,8 @@ func (g WKB) countAt(at int) int { return int(littleEndian.Uint32(g[at:])) }
 // little-endian processors that load floats from any address.
 func floats(b []byte, n int) []float64 {
 	return unsafe.Slice((*float64)(unsafe.Pointer(unsafe.SliceData(b[:8*n]))), n)
+}
+
+func points(xy []float64) []Point {
+	return unsafe.Slice((*Point)(unsafe.Pointer(unsafe.SliceData(xy))), len(xy)/2)
 }

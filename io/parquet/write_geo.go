@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/json"
 	"math"
 	"slices"
@@ -82,21 +83,25 @@ func (g *geoWriter) cover(b *table.Batch) (*table.Batch, extent) {
 	shapes, n := b.Columns[g.column], b.Len
 	found := extent{box: geom.EmptyBox()}
 	sides := make([]float32, 4*n)
-	for row := range n {
+	minX, minY, maxX, maxY := sides[:n], sides[n:][:n], sides[2*n:][:n], sides[3*n:][:n]
+	last, lastRow := geom.WKB(nil), 0
+	for row := range minX {
 		shape := shapes.Geometry(row)
 		if shape.IsNull() {
 			continue
 		}
-		found.types[shape.Layout()] |= 1 << shape.Type()
 		var box geom.Box
 		if p, ok := shape.AsPoint(); ok {
 			box = p.Box()
-		} else if box = shape.Bounds(); box.IsEmpty() {
+		} else if bytes.Equal(shape, last) { // as after a join
+			minX[row], minY[row], maxX[row], maxY[row] = minX[lastRow], minY[lastRow], maxX[lastRow], maxY[lastRow]
+			continue
+		} else if box, last, lastRow = shape.Bounds(), shape, row; box.IsEmpty() {
 			box = geom.Point{X: math.NaN(), Y: math.NaN()}.Box()
 		}
+		found.types[shape.Layout()] |= 1 << shape.Type()
 		found.box = found.box.Union(box)
-		sides[row], sides[n+row] = -roundUp(-box.MinX), -roundUp(-box.MinY)
-		sides[2*n+row], sides[3*n+row] = roundUp(box.MaxX), roundUp(box.MaxY)
+		minX[row], minY[row], maxX[row], maxY[row] = -roundUp(-box.MinX), -roundUp(-box.MinY), roundUp(box.MaxX), roundUp(box.MaxY)
 	}
 	covering := &table.Column{Type: g.coveringField().Type, Len: n, Nulls: shapes.Nulls}
 	for side := range slices.Chunk(sides, n) {
