@@ -1,13 +1,13 @@
 package xlsx
 
 import (
-	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
 	"html"
 	"io"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -21,10 +21,15 @@ var errLongToken = errors.New("it has a text or tag of over 1 MB")
 
 // markup walks the tags of an XML part without allocating, several times as fast as encoding/xml.
 type markup struct {
-	in *bufio.Reader
+	in    io.Reader
+	data  []byte // a window that slides along the part
+	at    int
+	ended bool
+
 	// The tag at hand. An empty element both opens and closes.
-	name, attributes []byte // name has no prefix
-	opens, closes    bool
+	name          []byte // with no prefix
+	attributes    []attribute
+	opens, closes bool
 	// text gathers what lies between tags, unescaped, while keepText is set.
 	text     []byte
 	keepText bool
@@ -34,127 +39,143 @@ type markup struct {
 	err   error
 }
 
-func newMarkup(r io.Reader) *markup { return &markup{in: bufio.NewReaderSize(r, largestToken)} }
+// An attribute has a name of one letter, as all that matter do, and a value in the window that is still escaped.
+type attribute struct {
+	name     byte
+	from, to int
+}
+
+func (m *markup) value(a attribute) []byte { return m.data[a.from:a.to] }
 
 // next moves to the next tag. When there is none, err says whether the document was whole.
 func (m *markup) next() bool {
 	for m.err == nil {
-		text, err := m.in.ReadSlice('<')
-		if err == io.EOF && m.began && m.depth == 0 {
-			return false
+		data, open := m.data, m.at
+		for open < len(data) && data[open] != '<' {
+			open++
 		}
-		if m.fail(err) {
+		whole := open+1 < len(data)
+		if whole && m.keepText {
+			m.addText(data[m.at:open])
+		}
+		switch {
+		case !whole:
+		case data[open+1] == '!' || data[open+1] == '?':
+			m.at = open
+			whole = m.passOther()
+		case m.readTag(open):
+			return m.err == nil
+		default:
+			m.at, whole = open, false
+		}
+		if !whole && m.ended && open == len(data) && m.began && m.depth == 0 {
 			break
 		}
-		if m.keepText {
-			m.addText(text[:len(text)-1])
+		if !whole {
+			m.refill()
 		}
-		tag := m.readTag()
-		if m.err != nil || tag[0] == '?' || tag[0] == '!' {
-			if data, ok := bytes.CutPrefix(tag, []byte("![CDATA[")); ok && m.keepText && m.err == nil {
-				m.text = append(m.text, bytes.TrimSuffix(data, []byte("]]>"))...)
-			}
-			continue
-		}
-		m.split(tag[:len(tag)-1])
-		return true
 	}
 	return false
 }
 
-func (m *markup) fail(err error) bool {
-	switch err {
-	case nil:
-		return false
-	case io.EOF:
+// refill slides the window on, keeping what has not been passed.
+func (m *markup) refill() {
+	const window = 64 << 10
+	have := copy(m.data, m.data[m.at:])
+	m.data, m.at = m.data[:have], 0
+	switch size := min(max(window, 2*have), largestToken); {
+	case m.ended:
 		m.err = errors.New("its XML is cut short")
-	case bufio.ErrBufferFull:
+	case have == size:
 		m.err = errLongToken
 	default:
-		m.err = err
+		m.data = slices.Grow(m.data, size-have)
+		for len(m.data) < size && m.err == nil {
+			var n int
+			n, m.err = m.in.Read(m.data[len(m.data):size])
+			m.data = m.data[:len(m.data)+n]
+		}
+		if m.ended = m.err == io.EOF; m.ended {
+			m.err = nil
+		}
 	}
-	return true
 }
 
 func (m *markup) addText(text []byte) {
-	if bytes.IndexByte(text, '&') >= 0 || bytes.IndexByte(text, '\r') >= 0 {
+	if slices.ContainsFunc(text, func(c byte) bool { return c == '&' || c == '\r' }) {
 		text = []byte(html.UnescapeString(strings.ReplaceAll(string(text), "\r\n", "\n")))
 	}
+	m.keep(text)
+}
+
+func (m *markup) keep(text []byte) {
 	if m.text = append(m.text, text...); len(m.text) > largestToken {
 		m.err = errLongToken
 	}
 }
 
-// readTag reads up to and including the > that ends a tag.
-func (m *markup) readTag() []byte {
-	tag, err := m.in.ReadSlice('>')
-	var quote byte // that is open at the end of tag
-	for seen := 0; !m.fail(err); {
-		switch {
-		case tag[0] != '!':
-			if quote = openQuote(tag[seen:], quote); quote == 0 {
-				return tag
-			}
-		case bytes.HasPrefix(tag, []byte("!--")) && !bytes.HasSuffix(tag, []byte("-->")):
-		case bytes.HasPrefix(tag, []byte("![")) && !bytes.HasSuffix(tag, []byte("]]>")):
-		default:
-			return tag
-		}
-		if seen == 0 {
-			tag = bytes.Clone(tag)
-		}
-		var more []byte
-		more, err = m.in.ReadSlice('>')
-		if seen, tag = len(tag), append(tag, more...); len(tag) > largestToken {
-			err = errLongToken
-		}
+// passOther passes a comment, an instruction, a declaration or literal text, if all of it is in the window.
+func (m *markup) passOther() bool {
+	rest, closing := m.data[m.at:], ">"
+	if bytes.HasPrefix(rest, []byte("<!--")) {
+		closing = "-->"
+	} else if bytes.HasPrefix(rest, []byte("<![")) {
+		closing = "]]>"
 	}
-	return nil
+	inside, after, found := bytes.Cut(rest, []byte(closing))
+	if !found {
+		return false
+	}
+	if literal, ok := bytes.CutPrefix(inside, []byte("<![CDATA[")); ok && m.keepText {
+		m.keep(literal)
+	}
+	m.at = len(m.data) - len(after)
+	return true
 }
 
-func openQuote(text []byte, quote byte) byte {
-	for _, c := range text {
-		if c == quote {
-			quote = 0
-		} else if quote == 0 && (c == '"' || c == '\'') {
-			quote = c
+// readTag passes the tag that starts at open, if all of it is in the window.
+func (m *markup) readTag(open int) bool {
+	data, opens, name := m.data, true, open+1
+	if data[name] == '/' {
+		opens, name = false, name+1
+	}
+	at := name
+	for ; at < len(data) && data[at] > ' ' && data[at] != '>' && data[at] != '/'; at++ {
+		if data[at] == ':' {
+			name = at + 1
 		}
 	}
-	return quote
-}
-
-func (m *markup) split(tag []byte) {
-	m.opens, m.closes, m.began = true, false, true
-	switch last := len(tag) - 1; {
-	case last >= 0 && tag[0] == '/':
-		m.opens, m.closes, tag = false, true, tag[1:]
+	m.name, m.attributes = data[name:at], m.attributes[:0]
+	for ; at < len(data) && data[at] != '>'; at++ {
+		if data[at] == '"' || data[at] == '\'' {
+			at = m.readAttribute(at)
+		}
+	}
+	if at >= len(data) {
+		return false
+	}
+	m.at, m.began, m.opens, m.closes = at+1, true, opens, !opens || data[at-1] == '/'
+	if !opens {
 		m.depth--
-	case last >= 0 && tag[last] == '/':
-		m.closes, tag = true, tag[:last]
-	default:
+	} else if !m.closes {
 		m.depth++
 	}
-	from, to := 0, 0
-	for ; to < len(tag) && tag[to] > ' '; to++ {
-		if tag[to] == ':' {
-			from = to + 1
-		}
-	}
-	m.name, m.attributes = tag[from:to], tag[to:]
+	return true
 }
 
-// eachAttribute yields the tag's attributes, with their values still escaped.
-func (m *markup) eachAttribute(yield func(name, value []byte) bool) {
-	for rest := m.attributes; ; {
-		name, after, found := bytes.Cut(rest, []byte{'='})
-		if after = bytes.TrimSpace(after); !found || len(after) == 0 {
-			return
-		}
-		var value []byte
-		if value, rest, _ = bytes.Cut(after[1:], after[:1]); !yield(bytes.TrimSpace(name), value) {
-			return
-		}
+// readAttribute takes the value that a quote opens, and returns where it ends.
+func (m *markup) readAttribute(quote int) int {
+	data, name, end := m.data, quote-1, quote+1
+	for end < len(data) && data[end] != data[quote] {
+		end++
 	}
+	for data[name] == '=' || data[name] <= ' ' { // the tag's < stops it
+		name--
+	}
+	if data[name] != '<' && data[name-1] <= ' ' {
+		m.attributes = append(m.attributes, attribute{data[name], quote + 1, end})
+	}
+	return end
 }
 
 // gather keeps the text of the element at hand if it holds part of a cell's
@@ -178,7 +199,10 @@ const escapedUnitSize = len("_xHHHH_")
 // takeText gives the text gathered so far, which lasts until more is.
 func (m *markup) takeText() []byte {
 	text := m.text
-	if m.text = m.text[:0]; !utf8.Valid(text) {
+	if m.text = m.text[:0]; !slices.ContainsFunc(text, func(c byte) bool { return c >= '_' }) { // as in any number
+		return text
+	}
+	if !utf8.Valid(text) {
 		m.err = fmt.Errorf("the text %.40q is not UTF-8", text)
 	}
 	if !bytes.Contains(text, []byte("_x")) {

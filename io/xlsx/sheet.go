@@ -27,7 +27,7 @@ var errEnough = errors.New("enough rows were read")
 
 // sheetParser is the state of one walk through a sheet.
 type sheetParser struct {
-	*markup
+	markup
 	book *workbook
 	row  row
 	own  []byte // the text of the row's cells, where it is not shared
@@ -45,7 +45,7 @@ type sheetParser struct {
 func (b *workbook) eachRow(sheet sheetEntry, visit func(*row) error) (uncomputed int, err error) {
 	p := &sheetParser{book: b}
 	err = b.read(sheet.part, largestSheet, func(in io.Reader) (err error) {
-		for p.markup = newMarkup(in); err == nil && p.next(); {
+		for p.in = in; err == nil && p.next(); {
 			switch string(p.name) {
 			case "row":
 				err = p.atRow(visit)
@@ -73,10 +73,9 @@ func (p *sheetParser) atRow(visit func(*row) error) error {
 	p.inRow = !p.closes
 	if p.opens {
 		number := p.row.number + 1
-		for name, value := range p.eachAttribute {
-			if string(name) == "r" {
-				number, _ = strconv.Atoi(cast.View(value))
-				break
+		for _, a := range p.attributes {
+			if a.name == 'r' {
+				number, _ = strconv.Atoi(cast.View(p.value(a)))
 			}
 		}
 		if number <= p.row.number {
@@ -126,13 +125,13 @@ func (p *sheetParser) startCell() error {
 	column := p.column + 1
 	p.cellType, p.shown, p.hasFormula, p.text = "number", asNumber, false, p.text[:0]
 	style := 0
-	for name, value := range p.eachAttribute {
-		switch string(name) {
-		case "r":
+	for _, a := range p.attributes {
+		switch value := p.value(a); a.name {
+		case 'r':
 			column = columnOf(value)
-		case "s":
+		case 's':
 			style, _ = strconv.Atoi(cast.View(value))
-		case "t":
+		case 't':
 			p.cellType = typeOf(value)
 		}
 	}

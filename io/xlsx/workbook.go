@@ -167,7 +167,7 @@ func (b *workbook) readStyles(part string) error {
 
 func (b *workbook) readStrings(part string) error {
 	return b.read(part, largestStrings, func(in io.Reader) error {
-		m := newMarkup(in)
+		m := markup{in: in}
 		for m.next() {
 			if string(m.name) == "si" && m.closes {
 				b.shared.AppendBytes(m.takeText())
