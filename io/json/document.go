@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bytes"
 	"errors"
 	"strings"
 
@@ -11,11 +12,12 @@ import (
 // errEnough stops a stream whose reader wants no more of it.
 var errEnough = errors.New("no more is needed")
 
-// A block is a run of objects, each a row, whose separators have been checked.
+// A block is a run of objects, each a row.
 type block struct {
-	data   []byte
-	file   *charset.File
-	offset int64
+	data    []byte
+	file    *charset.File
+	offset  int64
+	inArray bool // whether commas lie between the rows
 }
 
 // An envelope is what a file says outside its rows.
@@ -31,7 +33,13 @@ type cutter struct {
 	file *charset.File
 	// emit takes a block, which lasts only for the call, and reports whether to go on.
 	emit func(block) bool
-	end  int // of the last whole row, counting from held
+	// hasty lets it guess where a block ends. A block that starts at a row and parses
+	// also ends at one, so a wrong guess always shows as an error.
+	hasty bool
+
+	inArray bool
+	passed  int // rows, or runs of them, since held
+	end     int // of the last whole row, counting from held
 }
 
 // walk runs visit on a stream over the file.
@@ -172,8 +180,10 @@ func (c *cutter) rowOrRows() {
 }
 
 func (c *cutter) rows() {
+	c.inArray = true
 	c.items('[', c.row)
 	c.flush()
+	c.inArray = false
 }
 
 func (c *cutter) row() {
@@ -181,28 +191,51 @@ func (c *cutter) row() {
 		c.expected("an object")
 		return
 	}
-	if c.held < 0 {
-		c.held, c.end = c.at, 0
+	size := c.guessRun()
+	if size == 0 {
+		size = objectSize(c.data[c.at:])
 	}
-	size := objectSize(c.data[c.at:])
-	if size == 0 && c.end > 0 { // the window is used up
+	if size == 0 { // the window is used up
 		c.flush()
-		c.held, c.end = c.at, 0
+	}
+	if c.held < 0 {
+		c.held = c.at
 	}
 	if c.at += size; size == 0 {
 		c.passLongObject()
 	}
-	if c.err == nil {
+	if c.passed++; c.err == nil {
 		if c.end = c.at - c.held; c.end >= c.window {
 			c.flush()
 		}
 	}
 }
 
+// guessRun is the size of the rows from a block's second to the last place
+// in the window that looks like the joint between its first two; 0 if none does.
+func (c *cutter) guessRun() int {
+	const longestJoint, tail = 64, 64 << 10
+	if !c.hasty || c.passed != 1 || c.ended {
+		return 0
+	}
+	first, rest := c.data[c.held:], c.data[c.at:]
+	alike := 0
+	for i := 0; i < min(longestJoint, len(rest)) && first[i] == rest[i]; i++ {
+		if rest[i] == '"' {
+			alike = i + 1
+		}
+	}
+	from := max(len(rest)-tail, 0)
+	if at := bytes.LastIndex(rest[from:], c.data[c.held+c.end-1:c.at+alike]); at >= 0 && alike > 0 {
+		return from + at + 1
+	}
+	return 0
+}
+
 // flush hands on the rows passed so far. It does so after a fault too, since they may hold an earlier one.
 func (c *cutter) flush() {
-	if c.held >= 0 && c.end > 0 && !c.emit(block{c.data[c.held : c.held+c.end], c.file, c.offset + int64(c.held)}) {
+	if c.held >= 0 && c.end > 0 && !c.emit(block{c.data[c.held : c.held+c.end], c.file, c.offset + int64(c.held), c.inArray}) {
 		c.fail(errEnough)
 	}
-	c.held = -1
+	c.held, c.passed, c.end = -1, 0, 0
 }

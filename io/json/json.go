@@ -4,8 +4,8 @@
 // GeoJSON files as one source. Types come from all the rows, so opening a
 // source parses all of it, on every core: one worker at a time cuts the text
 // into blocks of whole objects, and each block becomes a part that holds its
-// geometries as WKB and its values, still as JSON, by column. The parts of a
-// large source are kept on disk, and a scan converts only the wanted columns.
+// geometries as WKB and its values, still as JSON, by column. All but the first
+// parts are kept on disk, and a scan converts only the wanted columns.
 package json
 
 import (
@@ -50,8 +50,8 @@ func openGeoJSON(w *work.Worker, r format.Request) (format.Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := newLoader(r, true)
-	if err := l.load(w, []*charset.File{file}); err != nil {
+	l, err := newLoading(r, true).load(w, file)
+	if err != nil {
 		return nil, err
 	}
 	layer := file.Stem()
@@ -70,8 +70,8 @@ func OpenPages(w *work.Worker, r format.Request, paths []string) (format.Source,
 			return nil, err
 		}
 	}
-	l := newLoader(r, true)
-	if err := l.load(w, files); err != nil {
+	l, err := newLoading(r, true).load(w, files...)
+	if err != nil {
 		return nil, err
 	}
 	return l.source(nil)
@@ -91,8 +91,8 @@ func openRecords(w *work.Worker, r format.Request) (format.Source, error) {
 		}
 		features = top.kind == "FeatureCollection"
 	}
-	l := newLoader(r, features)
-	if err := l.load(w, []*charset.File{file}); err != nil {
+	l, err := newLoading(r, features).load(w, file)
+	if err != nil {
 		return nil, err
 	}
 	return l.source(nil)

@@ -13,15 +13,37 @@ import (
 	"github.com/gander-geo/gander/io/internal/charset"
 )
 
-// mostInMemory is the largest text whose parts are not kept on disk.
-const mostInMemory = 24 << 20
-
-// A loader parses a whole source.
-type loader struct {
+// A loading says how to parse a source.
+type loading struct {
 	request   format.Request
 	features  bool // whether rows are GeoJSON features
 	blockSize int
-	store     *store
+	inMemory  int64 // how many bytes of parts are not kept on disk
+}
+
+func newLoading(r format.Request, features bool) loading {
+	return loading{request: r, features: features, blockSize: 1 << 20, inMemory: 16 << 20}
+}
+
+// load guesses where blocks end. After any fault it starts again without guessing, to see if the fault is real.
+func (how loading) load(w *work.Worker, files ...*charset.File) (l *loader, err error) {
+	for _, hasty := range []bool{true, false} {
+		l = &loader{
+			loading: how, hasty: hasty, early: map[int]parsed{}, failedAt: math.MaxInt,
+			store: &store{file: scratch.File{Dir: how.request.TempDir}, inMemory: how.inMemory},
+		}
+		if err = l.parseAll(w, files); err == nil {
+			break
+		}
+	}
+	return l, err
+}
+
+// A loader parses a whole source.
+type loader struct {
+	loading
+	hasty bool
+	store *store
 	envelope
 
 	reading sync.Mutex // guards the cutting, and the field below
@@ -40,22 +62,7 @@ type parsed struct {
 	summary *summary
 }
 
-func newLoader(r format.Request, features bool) *loader {
-	return &loader{
-		request: r, features: features, blockSize: 1 << 20,
-		store: &store{file: scratch.File{Dir: r.TempDir}},
-		early: map[int]parsed{}, failedAt: math.MaxInt,
-	}
-}
-
-func (l *loader) load(w *work.Worker, files []*charset.File) error {
-	var size int64
-	for _, file := range files {
-		size += file.Size
-	}
-	if size > mostInMemory {
-		l.store.onDisk = true
-	}
+func (l *loader) parseAll(w *work.Worker, files []*charset.File) error {
 	next, stop := iter.Pull2(l.blocks(files))
 	defer stop()
 	err := w.ForEach(w.Threads(), func(w *work.Worker, _ int) error {
@@ -77,7 +84,7 @@ func (l *loader) blocks(files []*charset.File) iter.Seq2[block, error] {
 		var buffer []byte
 		wanted := true
 		for _, file := range files {
-			c := cutter{stream: stream{window: min(l.blockSize, 2*int(file.Size)), data: buffer[:0]}, envelope: &l.envelope, file: file}
+			c := cutter{stream: stream{window: min(l.blockSize, 2*int(file.Size)), data: buffer[:0]}, envelope: &l.envelope, file: file, hasty: l.hasty}
 			c.emit = func(b block) bool {
 				wanted = wanted && yield(b, nil)
 				return wanted

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/gander-geo/gander/geom/geojson/lex"
@@ -19,20 +20,25 @@ type members struct {
 	// arrivals lists the members of each object that brought a new name.
 	arrivals [][]int
 	current  []int
+	recent   []lead // by place in the object
+}
+
+// A lead is the text that came before a member's value, from the value before it or the object's start.
+type lead struct {
+	text   []byte
+	member int
 }
 
 // each calls visit at the value of each member of an object, which visit must pass.
 func (m *members) each(l *lex.Lexer, visit func(member int)) {
 	known, member := len(m.names), -1
 	m.current = m.current[:0]
-	for more := l.Enter('{'); more; more = l.More('}') {
-		key := l.Key()
+	for place := 0; ; place++ {
 		// Objects mostly repeat the same names in the same order.
-		if member++; member >= len(m.names) || m.names[member] != string(key) {
-			var found bool
-			if member, found = m.numbers[string(key)]; !found {
-				member = m.add(string(key), &shape{})
-			}
+		if place < len(m.recent) && bytes.HasPrefix(l.Data[l.At:], m.recent[place].text) {
+			l.At, member = l.At+len(m.recent[place].text), m.recent[place].member
+		} else if member = m.enter(l, place, member+1); member < 0 {
+			break
 		}
 		m.current = append(m.current, member)
 		visit(member)
@@ -40,6 +46,26 @@ func (m *members) each(l *lex.Lexer, visit func(member int)) {
 	if len(m.names) > known {
 		m.arrivals = append(m.arrivals, slices.Clone(m.current))
 	}
+}
+
+// enter passes the lead of a member, and gives its number; -1 at the object's end.
+func (m *members) enter(l *lex.Lexer, place, likely int) int {
+	start := l.At
+	if place == 0 && !l.Enter('{') || place > 0 && !l.More('}') {
+		return -1
+	}
+	key, member := l.Key(), likely
+	if member >= len(m.names) || m.names[member] != string(key) {
+		var found bool
+		if member, found = m.numbers[string(key)]; !found {
+			member = m.add(string(key), &shape{})
+		}
+	}
+	if place == len(m.recent) {
+		m.recent = append(m.recent, lead{})
+	}
+	m.recent[place] = lead{l.Data[start:l.At], member}
+	return member
 }
 
 func (m *members) add(name string, s *shape) int {

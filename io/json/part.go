@@ -16,29 +16,36 @@ import (
 const (
 	geometrySection = iota
 	idSection
-	nameSection
-	valueSection
+	firstNameSection
 )
 
-// appendCell adds some bytes under a number.
-func appendCell(dst []byte, number int, value []byte) []byte {
-	return append(binary.AppendUvarint(binary.AppendUvarint(dst, uint64(number)), uint64(len(value))), value...)
-}
-
-// cells are what appendCell has made.
+// cells are values under numbers that never fall. Each is the rise of its number, its size and its bytes.
 type cells []byte
 
-func (c cells) all(yield func(number int, value []byte) bool) {
-	for len(c) > 0 {
-		number, n := binary.Uvarint(c)
-		size, m := binary.Uvarint(c[n:])
-		end := n + m + int(size)
-		if !yield(int(number), c[n+m:end]) {
-			return
-		}
-		c = c[end:]
+// next gives the first cell, and those after it.
+func (c cells) next() (rise int, value []byte, rest cells) {
+	step, size, start := uint64(c[0]), uint64(c[1]), 2
+	if step|size >= 0x80 {
+		var n, m int
+		step, n = binary.Uvarint(c)
+		size, m = binary.Uvarint(c[n:])
+		start = n + m
 	}
+	return int(step), c[start : start+int(size)], c[start+int(size):]
 }
+
+// A cellWriter makes cells.
+type cellWriter struct {
+	cells
+	last int
+}
+
+func (w *cellWriter) add(number int, value []byte) {
+	w.cells = append(binary.AppendUvarint(binary.AppendUvarint(w.cells, uint64(number-w.last)), uint64(len(value))), value...)
+	w.last = number
+}
+
+func (w *cellWriter) reset() { *w = cellWriter{cells: w.cells[:0]} }
 
 // A summary is what some rows say about the schema.
 type summary struct {
@@ -64,21 +71,30 @@ type parser struct {
 	features bool // whether rows are GeoJSON features
 
 	*summary
-	lexer                  lex.Lexer
-	geometries, ids        []byte
-	values                 [][]byte // by member of columns
-	wkb, ownID, part, text []byte
+	lexer                 lex.Lexer
+	geometries, ids, part cellWriter
+	values                []cellWriter // by member of columns
+	wkb, ownID, text      []byte
 }
 
 // parse gives a part, which lasts until the next call.
 func (p *parser) parse(b block) ([]byte, *summary, error) {
 	p.summary, p.lexer = &summary{}, lex.Lexer{Data: b.data}
-	p.geometries, p.ids = p.geometries[:0], p.ids[:0]
+	p.geometries.reset()
+	p.ids.reset()
+	p.part.reset()
 	for i := range p.values {
-		p.values[i] = p.values[i][:0]
+		p.values[i].reset()
 	}
 	for l := &p.lexer; l.At < len(l.Data); p.rows++ {
-		for c := l.Peek(); c == ',' || c == recordSeparator; c = l.Peek() {
+		if b.inArray && p.rows > 0 {
+			if l.Peek() != ',' {
+				l.Expected("','")
+				break
+			}
+			l.At++
+		}
+		for l.Peek() == recordSeparator && !b.inArray {
 			l.At++
 		}
 		if p.features {
@@ -90,24 +106,26 @@ func (p *parser) parse(b block) ([]byte, *summary, error) {
 	if p.lexer.Err != nil {
 		return nil, nil, b.file.Locate(faultOf(p.lexer.Err, b.offset))
 	}
-	p.part = appendCell(appendCell(p.part[:0], geometrySection, p.geometries), idSection, p.ids)
+	p.part.add(geometrySection, p.geometries.cells)
+	p.part.add(idSection, p.ids.cells)
 	for i, name := range p.columns.names {
-		p.part = appendCell(appendCell(p.part, nameSection, []byte(name)), valueSection, p.values[i])
+		p.part.add(firstNameSection+2*i, []byte(name))
+		p.part.add(firstNameSection+2*i+1, p.values[i].cells)
 	}
-	return p.part, p.summary, nil
+	return p.part.cells, p.summary, nil
 }
 
 func (p *parser) properties() {
 	l := &p.lexer
 	p.columns.each(l, func(member int) {
 		if member == len(p.values) {
-			p.values = append(p.values, nil)
+			p.values = append(p.values, cellWriter{})
 		}
 		if member == mostColumns {
 			l.Failf("there are more than %d different names, too many to be columns", mostColumns)
 		}
 		value := p.observe(p.columns.shapes[member])
-		p.values[member] = appendCell(p.values[member], p.rows, value)
+		p.values[member].add(p.rows, value)
 		if p.columns.names[member] == "id" {
 			p.ownID = value
 		}
@@ -139,7 +157,7 @@ func (p *parser) feature() {
 			p.featureProperties()
 		case "id":
 			id = p.observe(&p.id)
-			p.ids = appendCell(p.ids, p.rows, id)
+			p.ids.add(p.rows, id)
 		case "crs":
 			p.crs = addCRS(p.crs, l.Skip())
 		default:
@@ -175,7 +193,8 @@ func (p *parser) featureProperties() {
 func (p *parser) geometry() {
 	var crs []byte
 	p.wkb, crs = geojson.Read(p.wkb[:0], &p.lexer)
-	p.geometries, p.crs = appendCell(p.geometries, p.rows, p.wkb), addCRS(p.crs, crs)
+	p.geometries.add(p.rows, p.wkb)
+	p.crs = addCRS(p.crs, crs)
 }
 
 // addCRS adds a crs member to those found, unless it is null or there already.

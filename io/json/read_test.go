@@ -26,9 +26,10 @@ func read(t *testing.T, r format.Request, features bool) (string, error) {
 			if err != nil {
 				return nil, err
 			}
-			l := newLoader(r, features)
-			l.blockSize, l.store.onDisk = size, i > 0
-			if err := l.load(w, []*charset.File{file}); err != nil {
+			how := newLoading(r, features)
+			how.blockSize, how.inMemory = size, int64(size)
+			l, err := how.load(w, file)
+			if err != nil {
 				return nil, err
 			}
 			return l.source(nil)
@@ -204,6 +205,26 @@ func TestGeoJSONFaults(t *testing.T) {
 	} {
 		if _, err := read(t, texttest.Request(t, "t.geojson", text), true); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200s\ngot %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestTextThatLooksLikeTheEndOfARow(t *testing.T) {
+	run := strings.Repeat(`{"a":1},`, 14)
+	for _, c := range []struct{ text, records, want string }{
+		{`[` + run + `{"a":2,"b":[` + run + `{}]}]`, "", strings.Repeat("/1~NULL", 14) + "/2~["},
+		{`{"x":[{"a":1},{"a":1},{"a":2}],"y":[` + run + run + `{}]}`, "x", "a BIGINT/1/1/2"},
+	} {
+		r := texttest.Request(t, "t.json", c.text)
+		r.Records = c.records
+		if got, err := read(t, r, false); err != nil || !strings.Contains(got, c.want) || strings.Count(got, "/") != strings.Count(c.want, "/") {
+			t.Errorf("%s gives %s, %v", c.text, got, err)
+		}
+	}
+	for _, joint := range []string{``, `,,`, ",\x1e", `,1,`, `],[`} {
+		text := `[{"a":1},{"a":1},{"a":1},{"a":1}` + joint + run + run + `{}]`
+		if got, err := read(t, texttest.Request(t, "t.json", text), false); err == nil {
+			t.Errorf("%q between rows gives %s", joint, got)
 		}
 	}
 }

@@ -1,8 +1,6 @@
 package json
 
 import (
-	"strconv"
-
 	"github.com/gander-geo/gander/geom/geojson/lex"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/cast"
@@ -64,13 +62,14 @@ func (s *scanner) Close() error { return nil }
 func (s *scanner) decode(sections cells, first, from, to int) *table.Batch {
 	values := make([]cells, len(s.wanted))
 	field := -1
-	for section, data := range sections.all {
-		switch section {
-		case geometrySection:
+	for section := 0; len(sections) > 0; section++ {
+		var data []byte
+		switch _, data, sections = sections.next(); {
+		case section == geometrySection:
 			field = s.shapes
-		case idSection:
+		case section == idSection:
 			field = max(s.textID, s.rowID) // text ids, which come later, leave the row to be numbered
-		case nameSection:
+		case (section-firstNameSection)%2 == 0:
 			var known bool
 			if field, known = s.properties[string(data)]; !known {
 				field = -1
@@ -102,21 +101,23 @@ func (s *scanner) column(t table.Type, values cells, from, to int) *table.Column
 	if t.Kind.IsBytes() && from == 0 {
 		b.Reserve(len(values))
 	}
-	// A value waits until the next is known to be for another row: of a repeated name, the last counts.
-	var waiting []byte
-	for row, value := range values.all {
-		if row >= to {
+	for row := 0; len(values) > 0; {
+		var rise int
+		var value []byte
+		rise, value, values = values.next()
+		if row += rise; row >= to {
 			break
 		}
-		for ; from+b.Len < row; waiting = nil {
-			b.append(waiting)
+		if row < from || len(values) > 0 && values[0] == 0 { // of a repeated name, the last counts
+			continue
 		}
-		if row >= from {
-			waiting = value
+		for from+b.Len < row {
+			b.AppendNull()
 		}
+		b.append(value)
 	}
-	for ; from+b.Len < to; waiting = nil {
-		b.append(waiting)
+	for from+b.Len < to {
+		b.AppendNull()
 	}
 	return b.Column
 }
@@ -155,10 +156,11 @@ func (b *builder) append(value []byte) {
 	case table.Bool:
 		table.Append(b.Column, value[0] == 't')
 	case table.Int64:
-		number, _ := strconv.ParseInt(cast.View(value), 10, 64)
+		number, _ := cast.ParseInt(cast.View(value))
 		table.Append(b.Column, number)
 	case table.Float64:
-		table.Append(b.Column, parseFloat(value))
+		number, _ := cast.ParseFloat(cast.View(value))
+		table.Append(b.Column, number)
 	case table.Date:
 		days, _ := cast.ParseDate(unquoted(value))
 		table.Append(b.Column, days)
@@ -178,15 +180,6 @@ func (b *builder) append(value []byte) {
 }
 
 func unquoted(value []byte) string { return cast.View(value[1 : len(value)-1]) }
-
-func parseFloat(value []byte) float64 {
-	l := lex.Lexer{Data: value}
-	number := l.Float()
-	if l.Err != nil { // NaN, or infinite
-		number, _ = strconv.ParseFloat(cast.View(value), 64)
-	}
-	return number
-}
 
 func (b *builder) appendText(value []byte) {
 	if value[0] == '"' {

@@ -2,6 +2,7 @@ package json
 
 import (
 	"bytes"
+	"sync/atomic"
 
 	"github.com/gander-geo/gander/internal/scratch"
 )
@@ -15,13 +16,14 @@ type part struct {
 
 // A store keeps parts. Goroutines may share it.
 type store struct {
-	file   scratch.File
-	onDisk bool
+	file     scratch.File
+	inMemory int64 // bytes
+	size     atomic.Int64
 }
 
 // put keeps a copy of data.
 func (s *store) put(data []byte, rows int) (part, error) {
-	if !s.onDisk {
+	if s.size.Add(int64(len(data))) <= s.inMemory {
 		return part{rows: rows, data: bytes.Clone(data), Block: scratch.Block{Size: len(data)}}, nil
 	}
 	block, err := s.file.Put(data)

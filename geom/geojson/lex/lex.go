@@ -247,7 +247,7 @@ func (l *Lexer) skip(depth int) {
 	case 'I':
 		l.word("Infinity")
 	default:
-		if bytes.HasPrefix(l.Data[l.At:], []byte("-I")) {
+		if c == '-' && bytes.HasPrefix(l.Data[l.At:], []byte("-I")) {
 			l.word("-Infinity")
 		} else {
 			l.number("a value")
