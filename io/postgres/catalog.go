@@ -26,6 +26,7 @@ func (c column) isSpatial() bool { return c.typeName == "geometry" || c.typeName
 // sql names the column in a query that calls its table t.
 func (c column) sql() string { return "t." + quote(c.name) }
 
+// columnsSQL leaves out the modifiers of extensions' types, since spelling one makes the server load the extension.
 const columnsSQL = `
 WITH RECURSIVE typed AS (
 	SELECT attnum, attname, attndims::int, atttypid, atttypmod FROM pg_attribute
@@ -34,7 +35,8 @@ WITH RECURSIVE typed AS (
 	SELECT attnum, attname, greatest(attndims, typndims), typbasetype, typtypmod
 	FROM typed JOIN pg_type t ON t.oid = atttypid AND typtype = 'd'
 )
-SELECT attname, typname, format_type(atttypid, atttypmod), typnamespace::regnamespace, atttypmod, typcategory, attndims
+SELECT attname, typname, format_type(atttypid, CASE WHEN typnamespace = 'pg_catalog'::regnamespace THEN atttypmod END),
+	typnamespace::regnamespace, atttypmod, typcategory, attndims
 FROM typed JOIN pg_type t ON t.oid = atttypid AND typtype <> 'd' ORDER BY attnum`
 
 func (s *session) columns(t tableName) ([]column, error) {

@@ -2,9 +2,12 @@ package postgres
 
 import (
 	"bytes"
-	"context"
 	"encoding/binary"
 	"fmt"
+	"io"
+	"iter"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/gander-geo/gander/geom/work"
@@ -19,19 +22,22 @@ const (
 	copyTrailer = "\xff\xff"
 )
 
-// scanner receives rows on a goroutine of its own, so that the server works while the workers do.
+// scanner receives rows only in Next. The socket's buffer lets the server work while the workers do,
+// and a goroutine of its own would be woken for every few rows.
 type scanner struct {
 	*source
 	selected []int
 	limits   table.Limits
 	db       *session
-	cancel   context.CancelFunc
 
-	filling rawRows
+	next    func() (*rawRows, bool)
+	stop    func()
+	yield   func(*rawRows) bool
+	filling *rawRows
 	started bool
-	ready   chan rawRows
-	err     error // set before ready is closed
+	err     error // why there are no more rows
 
+	spare    sync.Pool    // of *rawRows, for their memory
 	infinite atomic.Int64 // dates and timestamps
 }
 
@@ -39,47 +45,37 @@ type scanner struct {
 type rawRows struct {
 	data  []byte
 	count int
+	cells []cell // by column, once decode has found them
 }
 
+// Without a key, rows keep the order that they lie in only if one process reads them from the start.
+const beginScan = `BEGIN READ ONLY; SET LOCAL synchronize_seqscans = off; SET LOCAL max_parallel_workers_per_gather = 0;
+SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3;`
+
 func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanner, error) {
-	ctx, cancel := context.WithCancel(w.Context())
-	db, err := connect(ctx, s.request.Path)
+	db, err := connect(w.Context(), s.request.Path)
 	if err != nil {
-		cancel()
 		return nil, err
 	}
-	scan := &scanner{source: s, limits: selection.Limits, db: db, cancel: cancel, ready: make(chan rawRows, 2)}
+	scan := &scanner{source: s, limits: selection.Limits, db: db, filling: &rawRows{}}
 	for i, used := range selection.Columns {
 		if used {
 			scan.selected = append(scan.selected, i)
 		}
 	}
-	go func() {
-		defer close(scan.ready)
-		scan.err = work.Guard(func() error { return scan.receive(s.copySQL(scan.selected, selection.Box)) })
-	}()
+	scan.next, scan.stop = iter.Pull(func(yield func(*rawRows) bool) {
+		scan.yield = yield
+		_, err := db.conn.CopyTo(db.ctx, scan, beginScan+s.copySQL(scan.selected, selection.Box)+"; COMMIT")
+		if scan.err = explain(err); err == nil {
+			yield(scan.filling)
+		}
+	})
 	return scan, nil
-}
-
-func (s *scanner) receive(copySQL string) error {
-	// Without a key, rows keep the order that they lie in only if one process reads them from the start.
-	err := s.db.exec("BEGIN READ ONLY", "SET LOCAL synchronize_seqscans = off", "SET LOCAL max_parallel_workers_per_gather = 0",
-		"SET LOCAL DateStyle = ISO", "SET LOCAL extra_float_digits = 3")
-	if err != nil {
-		return err
-	}
-	if _, err := s.db.conn.CopyTo(s.db.ctx, s, copySQL); err != nil {
-		return explain(err)
-	}
-	if err := s.db.exec("COMMIT"); err != nil {
-		return err
-	}
-	return s.handOn()
 }
 
 // Write takes one message of the COPY, which the protocol makes one row.
 func (s *scanner) Write(message []byte) (int, error) {
-	row := message
+	row, rows := message, s.filling
 	if !s.started {
 		if row, s.started = bytes.CutPrefix(row, []byte(copyHeader)); !s.started {
 			return 0, errMalformed
@@ -88,35 +84,34 @@ func (s *scanner) Write(message []byte) (int, error) {
 	if len(row) == 0 || string(row) == copyTrailer {
 		return len(message), nil
 	}
-	s.filling.data = append(s.filling.data, row...)
-	if s.filling.count++; s.filling.count < s.limits.Rows && len(s.filling.data) < s.limits.Bytes {
+	rows.data = append(rows.data, row...)
+	if rows.count++; rows.count < s.limits.Rows && len(rows.data) < s.limits.Bytes {
 		return len(message), nil
 	}
-	return len(message), s.handOn()
-}
-
-func (s *scanner) handOn() error {
-	select {
-	case s.ready <- s.filling:
-		s.filling = rawRows{data: make([]byte, 0, min(len(s.filling.data), s.limits.Bytes)*9/8)}
-		return nil
-	case <-s.db.ctx.Done():
-		return s.db.ctx.Err()
+	room := min(len(rows.data), s.limits.Bytes) * 9 / 8
+	if !s.yield(rows) {
+		return 0, io.ErrClosedPipe
 	}
+	if s.filling, _ = s.spare.Get().(*rawRows); s.filling == nil {
+		s.filling = &rawRows{data: make([]byte, 0, room)}
+	}
+	s.filling.data, s.filling.count = s.filling.data[:0], 0
+	return len(message), nil
 }
 
 func (s *scanner) Next() (format.Chunk, error) {
-	rows, more := <-s.ready
+	rows, more := s.next()
 	if !more {
 		return nil, s.err
 	}
-	return func(*work.Worker) (*table.Batch, error) { return s.decode(rows) }, nil
+	return func(*work.Worker) (*table.Batch, error) {
+		defer s.spare.Put(rows)
+		return s.decode(rows)
+	}, nil
 }
 
 func (s *scanner) Close() error {
-	s.cancel()
-	for range s.ready { //nolint:revive // waits for the goroutine
-	}
+	s.stop()
 	s.db.Close()
 	if n := s.infinite.Load(); n > 0 {
 		s.request.Warn(fmt.Sprintf("read %s as the end of 9999 or, if negative, the start of year 1", diag.Count(int(n), "infinite date", "infinite dates")))
@@ -125,12 +120,14 @@ func (s *scanner) Close() error {
 }
 
 // decode finds every value first, and then fills one column at a time.
-func (s *scanner) decode(rows rawRows) (*table.Batch, error) {
+func (s *scanner) decode(rows *rawRows) (*table.Batch, error) {
 	d, fields := decoder{data: rows.data}, s.info.Schema.Fields
 	if s.request.CRS == nil {
 		d.srid = s.srid
 	}
-	cells, at := make([]cell, rows.count*len(s.selected)), 0
+	count := rows.count * len(s.selected)
+	rows.cells = slices.Grow(rows.cells[:0], count)
+	cells, at := rows.cells[:count], 0
 	for row := range rows.count {
 		if at+2 > len(d.data) || int(binary.BigEndian.Uint16(d.data[at:])) != len(s.selected) {
 			return nil, errMalformed

@@ -1,14 +1,17 @@
 package postgres
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgproto3"
 
 	"github.com/gander-geo/gander/internal/diag"
 )
@@ -47,6 +50,9 @@ func connect(ctx context.Context, uri string) (*session, error) {
 	config, err := parseAddress(uri)
 	if err != nil {
 		return nil, err
+	}
+	config.BuildFrontend = func(r io.Reader, w io.Writer) *pgproto3.Frontend {
+		return pgproto3.NewFrontend(bufio.NewReaderSize(r, 128<<10), w) // by itself it reads 8 kB at a time
 	}
 	conn, err := pgconn.ConnectConfig(ctx, config)
 	if err != nil {
