@@ -18,6 +18,7 @@ import (
 
 // Format declares PostgreSQL.
 func Format() format.Format {
+	logins := &spare{}
 	return format.Format{
 		Name: "postgres",
 		Summary: "A PostgreSQL or PostGIS table or view. The address is a libpq URL or key=value string, " +
@@ -26,7 +27,7 @@ func Format() format.Format {
 		Service:   true,
 		Layered:   true,
 		Check:     needLayer,
-		Open:      open,
+		Open:      func(w *work.Worker, r format.Request) (format.Source, error) { return open(w, r, logins) },
 		Create:    create,
 		SameLayer: sameTable,
 	}

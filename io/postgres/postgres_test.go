@@ -22,6 +22,7 @@ INSERT INTO sites VALUES (2, 1, 'b', 'SRID=25833;POINT(500010 6600000)'), (1, 3,
 	for name, test := range map[string]func(*testing.T, *server){
 		"types": testTypes, "written types": testWrittenTypes, "order and box": testOrderAndBox, "geometry": testGeometry, "names": testNames,
 		"replace": testReplace, "failure": testFailure, "append": testAppend, "same table": testSameTable, "addresses": testAddresses,
+		"two databases": testTwoDatabases,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, s) })
 	}
@@ -280,6 +281,21 @@ pipelines:
   - {name: b, base: s, mapping: [], sources: [{id: s, uri: $DB, layer: public.first}], layer: second}`)
 	testkit.NoError(t, err)
 	s.expect(t, "SELECT name FROM second", "d")
+}
+
+// A session is passed on from source to source only if the address is the same.
+func testTwoDatabases(t *testing.T, s *server) {
+	s.sql(t, "CREATE DATABASE twin")
+	s.sql(t, "CREATE TABLE place AS SELECT 'here' AS name")
+	twin := strings.TrimSuffix(s.URL(), "postgres") + "twin"
+	_, err := s.copy(t, "output: "+twin, "uri: $DB, layer: place", "{layer: place, mapping: [{to: name, const: there}]}")
+	testkit.NoError(t, err)
+	_, err = s.run(t, engine.Options{}, toDB+`
+pipelines:
+  - {name: a, base: s, mapping: [], sources: [{id: s, uri: $DB, layer: place}], layer: near}
+  - {name: b, base: s, mapping: [], sources: [{id: s, uri: `+twin+`, layer: place}], layer: far}`)
+	testkit.NoError(t, err)
+	s.expect(t, "SELECT near.name, far.name FROM near, far", "here|there")
 }
 
 func testAddresses(t *testing.T, s *server) {

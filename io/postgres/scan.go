@@ -53,7 +53,7 @@ const beginScan = `BEGIN READ ONLY; SET LOCAL synchronize_seqscans = off; SET LO
 SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3;`
 
 func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanner, error) {
-	db, err := connect(w.Context(), s.request.Path)
+	db, err := s.logins.connect(w.Context(), s.request.Path)
 	if err != nil {
 		return nil, err
 	}

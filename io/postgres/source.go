@@ -12,7 +12,7 @@ import (
 	"github.com/gander-geo/gander/io/format"
 )
 
-// source is a described table. It holds no connection, and so no lock, between scans.
+// source is a described table. It holds no lock between scans.
 type source struct {
 	request format.Request
 	table   tableName
@@ -21,19 +21,25 @@ type source struct {
 	key     []string
 	spatial *column // the active geometry
 	srid    int
+	logins  *spare
+	release func()
 }
 
-func open(w *work.Worker, r format.Request) (format.Source, error) {
-	db, err := connect(w.Context(), r.Path)
+func open(w *work.Worker, r format.Request, logins *spare) (format.Source, error) {
+	db, err := logins.connect(w.Context(), r.Path)
 	if err != nil {
 		return nil, err
 	}
-	defer db.Close()
-	s := &source{request: r}
-	if err := s.pickTable(db); err != nil {
+	s := &source{request: r, logins: logins}
+	if err = s.pickTable(db); err == nil {
+		err = s.describe(db)
+	}
+	if err != nil {
+		db.Close()
 		return nil, err
 	}
-	return s, s.describe(db)
+	s.release = logins.keep(db, r.Path)
+	return s, nil
 }
 
 func (s *source) pickTable(db *session) error {
@@ -157,7 +163,10 @@ FROM (SELECT %s::numeric AS v FROM %s t) numbers`, value, s.table.sql()))
 
 func (s *source) Info() format.Info { return s.info }
 
-func (s *source) Close() error { return nil }
+func (s *source) Close() error {
+	s.release()
+	return nil
+}
 
 func (s *source) copySQL(selected []int, box *geom.Box) string {
 	var selects, order []string
