@@ -154,6 +154,22 @@ func (s Segment) DistanceToPoint(p Point) float64 {
 	}
 }
 
+// DistanceToPath is the distance from p to a path of one or more vertices.
+func (p Point) DistanceToPath(path []Point) float64 {
+	// The bits of positive numbers order as the numbers do, and need no branches.
+	toVertex, toSide := math.Float64bits(math.Inf(1)), math.Inf(1) // the first is squared
+	from := path[0]
+	for _, to := range path {
+		dx, dy, x, y := to.X-from.X, to.Y-from.Y, p.X-to.X, p.Y-to.Y
+		toVertex = min(toVertex, math.Float64bits(float64(x*x)+float64(y*y)))
+		if oneIf(float64((p.X-from.X)*dx)+float64((p.Y-from.Y)*dy) > 0)&oneIf(float64(x*dx)+float64(y*dy) < 0) != 0 {
+			toSide = min(toSide, Segment{from, to}.DistanceToPoint(p))
+		}
+		from = to
+	}
+	return min(toSide, math.Sqrt(math.Float64frombits(toVertex)))
+}
+
 // Distance is the least distance between two segments: 0 if they meet.
 func (s Segment) Distance(o Segment) float64 {
 	if s.Meet(o) != Apart {

@@ -77,6 +77,9 @@ var littleEndian = binary.LittleEndian
 // IsNull reports whether g is the NULL geometry.
 func (g WKB) IsNull() bool { return len(g) == 0 }
 
+// IsSame reports whether g and o are the very same bytes, and not NULL.
+func (g WKB) IsSame(o WKB) bool { return len(g) > 0 && len(g) == len(o) && &g[0] == &o[0] }
+
 // Type is the type of g, which must not be NULL.
 func (g WKB) Type() Type { return Type(littleEndian.Uint32(g[1:]) % 1000) }
 
@@ -160,6 +163,9 @@ func (g WKB) walk(visit func(ordinates []float64, stride int)) int {
 
 // Bounds is the box around g; an empty one if g is NULL or empty.
 func (g WKB) Bounds() Box {
+	if at, ok := g.AsPoint(); ok && at.IsFinite() {
+		return at.Box()
+	}
 	if path := g.AsPath(); path != nil {
 		return BoundsOf(path)
 	}

@@ -52,8 +52,11 @@ type clustering struct {
 // take queues the boxes left under a node that meet box, and reports whether none remain.
 func (c *clustering) take(level, node int, box *Box) bool {
 	children, taken := c.tree.children(level, node), &c.taken[level][node]
-	for left := meeting(children, box) &^ uint(*taken); left != 0; left &= left - 1 {
-		i := bits.TrailingZeros(left)
+	for set := c.tree.sieves[level][node].pass(box); set != 0; set = set.rest() {
+		i := set.first(0)
+		if *taken>>i&1 != 0 || !children[i].Intersects(*box) {
+			continue
+		}
 		if level == 1 {
 			c.queue = append(c.queue, int32(node*fanout+i))
 		} else if !c.take(level-1, node*fanout+i, box) {

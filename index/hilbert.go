@@ -29,17 +29,40 @@ func HilbertOrderFunc(count int, box func(id int) Box) []int32 {
 	return ids
 }
 
-const curveSide = 1 << 16
+const (
+	curveSide = 1 << 16
+	// mostInCell is how many boxes may share a position on the curve, unless they have one centre.
+	mostInCell = 2 * fanout
+)
 
 // Hilbert is how far along a curve through extent the centre of a box lies, for
 // boxes that are too many to order in memory.
 func Hilbert(extent, box Box) uint32 {
-	side := max(extent.MaxX/4-extent.MinX/4, extent.MaxY/4-extent.MinY/4)
-	if box.IsEmpty() || !(side > 0) {
+	if box.IsEmpty() {
 		return 0
 	}
+	return curveThrough(Box{extent.MinX / 4, extent.MinY / 4, extent.MaxX / 4, extent.MaxY / 4}).position(box)
+}
+
+// curve is a Hilbert curve through a square of [Box.quarterCentre] points.
+type curve struct{ minX, minY, side float64 }
+
+// curveThrough has square cells, which keep nodes square in a long, thin extent.
+func curveThrough(extent Box) curve {
+	return curve{extent.MinX, extent.MinY, max(extent.MaxX-extent.MinX, extent.MaxY-extent.MinY)}
+}
+
+// position is how far along the curve the centre of a box lies, or the nearest point to it.
+func (c curve) position(box Box) uint32 {
 	x, y := box.quarterCentre()
-	return hilbert(uint32((x-extent.MinX/4)/side*(curveSide-1)), uint32((y-extent.MinY/4)/side*(curveSide-1)))
+	return hilbert(cellAt((x-c.minX)/c.side), cellAt((y-c.minY)/c.side))
+}
+
+func cellAt(fraction float64) uint32 {
+	if !(fraction > 0) {
+		return 0
+	}
+	return uint32(min(fraction, 1) * (curveSide - 1))
 }
 
 func sortAlongCurve(entries, spare []uint64, box func(id int) Box) {
@@ -47,15 +70,12 @@ func sortAlongCurve(entries, spare []uint64, box func(id int) Box) {
 	for _, entry := range entries {
 		extent = extent.Extend(box(int(uint32(entry))).quarterCentre())
 	}
-	// Square cells keep the nodes square in a long, thin extent.
-	side := max(extent.MaxX-extent.MinX, extent.MaxY-extent.MinY)
-	if !(side > 0) {
+	along := curveThrough(extent)
+	if !(along.side > 0) {
 		return
 	}
 	for i, entry := range entries {
-		x, y := box(int(uint32(entry))).quarterCentre()
-		position := hilbert(uint32((x-extent.MinX)/side*(curveSide-1)), uint32((y-extent.MinY)/side*(curveSide-1)))
-		entries[i] = uint64(position)<<32 | uint64(uint32(entry))
+		entries[i] = uint64(along.position(box(int(uint32(entry)))))<<32 | uint64(uint32(entry))
 	}
 	sortByPosition(entries, spare)
 	// One stray box far away puts all the others in a few cells: give each
@@ -64,7 +84,7 @@ func sortAlongCurve(entries, spare []uint64, box func(id int) Box) {
 		for to < len(entries) && entries[to]>>32 == entries[from]>>32 {
 			to++
 		}
-		if to-from > 2*fanout {
+		if to-from > mostInCell {
 			sortAlongCurve(entries[from:to], spare[from:to], box)
 		}
 	}
@@ -136,3 +156,20 @@ var hilbertSteps = func() (steps [1024]uint16) {
 	}
 	return steps
 }()
+
+// Concentric lists, in order, the ids of the boxes that have the same centre as another.
+func (t *Tree) Concentric() (ids []int32) {
+	var xs, ys [mostInCell]float64 // of the latest places
+	for place := range t.ids {
+		x, y := t.levels[0][place].quarterCentre()
+		for back := 1; slices.Contains(xs[:], x) && back <= min(place, mostInCell); back++ {
+			if other := (place - back) % mostInCell; xs[other] == x && ys[other] == y {
+				ids = append(ids, t.ids[place-back], t.ids[place])
+				break
+			}
+		}
+		xs[place%mostInCell], ys[place%mostInCell] = x, y
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}

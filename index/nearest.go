@@ -1,6 +1,9 @@
 package index
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Neighbor is an item and its distance.
 type Neighbor struct {
@@ -15,8 +18,9 @@ type Measure func(id int32, box *Box, worst float64) float64
 // Queue is ready; it serves one search at a time.
 type Queue struct {
 	opened []opened
-	open   heap // opened nodes, by the squared distance to their next child
-	best   heap // the nearest items so far, negated to put the worst on top
+	open   heap       // opened nodes, by the squared distance to their next child
+	best   []Neighbor // the nearest items so far, in order
+	gaps   []uint64
 }
 
 // opened is a node whose children have been measured. Only its nearest child not
@@ -87,12 +91,35 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 			at = q.openNode(t, int(node.level), child, &from)
 		}
 	}
-	dst = append(dst, make([]Neighbor, len(q.best))...)
-	for i := len(dst) - 1; len(q.best) > 0; i-- {
-		worst := q.best.pop()
-		dst[i] = Neighbor{int32(-worst.ref), -worst.key}
+	return append(dst, q.best...)
+}
+
+// MostAmong is the most places that [Queue.NearestAmong] takes.
+const MostAmong = 256
+
+// NearestAmong is [Queue.Nearest] for only the items at some places.
+func (q *Queue) NearestAmong(dst []Neighbor, t *Tree, places []Place, from Box, k int, limit float64, measure Measure) []Neighbor {
+	q.best, q.gaps = q.best[:0], slices.Grow(q.gaps[:0], len(places))
+	// As in an opened node, each gap ends in its number.
+	gaps, count, reach := q.gaps[:len(places)], 0, squaredReach(limit)
+	for i, place := range places {
+		gap := from.squaredDistance(t.Box(place))
+		gaps[count] = math.Float64bits(gap)&^(MostAmong-1) | uint64(i)
+		count += bit(gap <= reach)
 	}
-	return dst
+	for floor := uint64(0); ; {
+		rise := uint64(math.MaxInt64) // what lies below the floor wraps around, to beyond this
+		for _, gap := range gaps[:count] {
+			rise = min(rise, gap-floor)
+		}
+		least := floor + rise
+		if rise == math.MaxInt64 || math.Float64frombits(least&^(MostAmong-1)) > squaredReach(limit) {
+			return append(dst, q.best...)
+		}
+		place := places[least%MostAmong]
+		limit, _ = q.consider(t.ID(place), t.Box(place), k, limit, measure)
+		floor = least + 1
+	}
 }
 
 // considerPile is consider for items on one point. Their ids rise, so once one has lost, all the rest would.
@@ -106,19 +133,28 @@ func (q *Queue) considerPile(ids []int32, box *Box, k int, limit float64, measur
 // consider keeps an item if it is among the k best, and returns the new limit.
 // An item that is passed over has not lost.
 func (q *Queue) consider(id int32, box *Box, k int, limit float64, measure Measure) (_ float64, lost bool) {
-	if len(q.best) == k && limit == 0 && int64(id) > -q.best[0].ref {
+	if len(q.best) == k && limit == 0 && id > q.best[k-1].ID {
 		return limit, true // it can only tie, and would lose
 	}
-	distance := measure(id, box, limit)
-	if lost = distance > limit; distance <= limit {
-		if q.best.push(entry{-distance, -int64(id)}); len(q.best) > k {
-			lost = q.best.pop().ref == -int64(id)
-		}
+	found := Neighbor{id, measure(id, box, limit)}
+	if !(found.Distance <= limit) {
+		return limit, found.Distance > limit
 	}
-	if len(q.best) < k {
-		return limit, lost
+	// Items come nearly in order, so few are moved.
+	q.best = append(q.best, found)
+	at := len(q.best) - 1
+	for ; at > 0 && found.before(q.best[at-1]); at-- {
+		q.best[at] = q.best[at-1]
 	}
-	return -q.best[0].key, lost
+	if q.best[at] = found; len(q.best) < k {
+		return limit, false
+	}
+	q.best = q.best[:k]
+	return q.best[k-1].Distance, at == k
+}
+
+func (n Neighbor) before(o Neighbor) bool {
+	return n.Distance < o.Distance || n.Distance == o.Distance && n.ID < o.ID
 }
 
 // squaredReach is a little generous, so that rounding loses no tie.
@@ -126,6 +162,12 @@ func squaredReach(limit float64) float64 { return limit * limit * (1 + 0x1p-40) 
 
 // Distance is the least distance between two boxes that are not empty.
 func (b Box) Distance(o Box) float64 { return math.Sqrt(b.squaredDistance(&o)) }
+
+// Span is the greatest distance between points of two boxes that are not empty.
+func (b Box) Span(o Box) float64 {
+	dx, dy := positive(b.MaxX-o.MinX, o.MaxX-b.MinX), positive(b.MaxY-o.MinY, o.MaxY-b.MinY)
+	return math.Sqrt(float64(dx*dx) + float64(dy*dy))
+}
 
 func (b *Box) squaredDistance(o *Box) float64 {
 	dx, dy := positive(b.MinX-o.MaxX, o.MinX-b.MaxX), positive(b.MinY-o.MaxY, o.MinY-b.MaxY)

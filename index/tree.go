@@ -2,14 +2,23 @@ package index
 
 import "math/bits"
 
-const fanout = 8
+const (
+	fanoutBits = 3
+	fanout     = 1 << fanoutBits
+)
 
 // Tree is a packed R-tree. The zero Tree is empty.
 type Tree struct {
 	// levels[0] is the boxes in Hilbert order. Box i of each level above is the
 	// union of the fanout boxes from i*fanout below it; the last has one box.
 	levels [][]Box
+	sieves [][]sieve // for each level but the first
 	ids    []int32
+
+	// These serve some kinds of search, and are built on first use.
+	entrances entrances
+	guide     guide
+	firsts    firsts
 }
 
 // Build indexes boxes, of which there may be up to 2³¹-1. It leaves out empty
@@ -24,18 +33,27 @@ func Build(boxes []Box) *Tree {
 		level[i] = boxes[id]
 	}
 	t.levels = append(make([][]Box, 0, bits.Len(uint(len(level)))/3+2), level)
+	t.sieves = make([][]sieve, 1, cap(t.levels))
 	for len(level) > 1 || len(t.levels) == 1 {
 		level = make([]Box, (len(level)+fanout-1)/fanout)
+		sieves := make([]sieve, len(level))
 		for node := range level {
-			union := EmptyBox()
-			for _, child := range t.children(len(t.levels), node) {
-				union = union.Union(child)
-			}
-			level[node] = union
+			children := t.children(len(t.levels), node)
+			level[node] = around(children)
+			sieves[node] = newSieve(level[node], children)
 		}
-		t.levels = append(t.levels, level)
+		t.levels, t.sieves = append(t.levels, level), append(t.sieves, sieves)
 	}
 	return t
+}
+
+// around is the union of boxes that are not empty, found without branches.
+func around(boxes []Box) Box {
+	all := boxes[0]
+	for _, b := range boxes[1:] {
+		all = Box{min(all.MinX, b.MinX), min(all.MinY, b.MinY), max(all.MaxX, b.MaxX), max(all.MaxY, b.MaxY)}
+	}
+	return all
 }
 
 func (t *Tree) children(level, node int) []Box {
@@ -45,7 +63,7 @@ func (t *Tree) children(level, node int) []Box {
 
 // idsUnder lists the items beneath a node.
 func (t *Tree) idsUnder(level, node int) []int32 {
-	span := 1 << (level * bits.TrailingZeros(fanout))
+	span := 1 << (level * fanoutBits)
 	return t.ids[node*span : min(len(t.ids), (node+1)*span)]
 }
 
@@ -60,11 +78,20 @@ func (t *Tree) Bounds() Box {
 	return t.levels[len(t.levels)-1][0]
 }
 
+// Place is the position of an item in a tree, where its box is quick to reach.
+type Place int32
+
+// ID is the id of the item at a place.
+func (t *Tree) ID(p Place) int32 { return t.ids[p] }
+
+// Box is the box of the item at a place. It must not be changed.
+func (t *Tree) Box(p Place) *Box { return &t.levels[0][p] }
+
 // Search appends the ids of the boxes that meet box, touching included, in the
 // tree's own order.
 func (t *Tree) Search(dst []int32, box Box) []int32 {
-	t.Visit(box, func(id int32) bool {
-		dst = append(dst, id)
+	t.VisitPlaces(box, func(p Place) bool {
+		dst = append(dst, t.ids[p])
 		return true
 	})
 	return dst
@@ -73,27 +100,25 @@ func (t *Tree) Search(dst []int32, box Box) []int32 {
 // Visit is [Tree.Search] that stops when visit returns false. It reports
 // whether it got to the end.
 func (t *Tree) Visit(box Box, visit func(id int32) bool) bool {
+	return t.VisitPlaces(box, func(p Place) bool { return visit(t.ids[p]) })
+}
+
+// VisitPlaces is [Tree.Visit] by place.
+func (t *Tree) VisitPlaces(box Box, visit func(Place) bool) bool {
 	return t.Len() == 0 || box.IsEmpty() || t.visit(len(t.levels)-1, 0, &box, visit)
 }
 
-func (t *Tree) visit(level, node int, box *Box, visit func(id int32) bool) bool {
-	for left := meeting(t.children(level, node), box); left != 0; left &= left - 1 {
-		child := node*fanout + bits.TrailingZeros(left)
-		if level == 1 && !visit(t.ids[child]) || level > 1 && !t.visit(level-1, child, box, visit) {
+func (t *Tree) visit(level, node int, box *Box, visit func(Place) bool) bool {
+	for set := t.sieves[level][node].pass(box); set != 0; set = set.rest() {
+		child := set.first(node)
+		if !t.levels[level-1][child].Intersects(*box) {
+			continue
+		}
+		if level == 1 && !visit(Place(child)) || level > 1 && !t.visit(level-1, child, box, visit) {
 			return false
 		}
 	}
 	return true
-}
-
-// meeting has a bit for each child that meets box. Which do cannot be predicted,
-// so it finds out without branching.
-func meeting(children []Box, box *Box) (set uint) {
-	for i := len(children) - 1; i >= 0; i-- {
-		c := &children[i]
-		set = set<<1 | bit(c.MinX <= box.MaxX)&bit(box.MinX <= c.MaxX)&bit(c.MinY <= box.MaxY)&bit(box.MinY <= c.MaxY)
-	}
-	return set
 }
 
 // VisitWhere calls visit, in the tree's own order, for each box that meets
@@ -114,11 +139,4 @@ func (t *Tree) visitWhere(level, node int, meets func(Box) bool, visit func(id i
 			t.visitWhere(level-1, child, meets, visit)
 		}
 	}
-}
-
-func bit(set bool) uint {
-	if set {
-		return 1
-	}
-	return 0
 }

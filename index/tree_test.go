@@ -49,6 +49,94 @@ func TestSearchAgreesWithAScan(t *testing.T) {
 			if finished := tree.Visit(query, func(int32) bool { return false }); finished != (len(want) == 1) {
 				t.Fatalf("Visit finished = %v with %d hits", finished, len(want)-1)
 			}
+			got = got[:1]
+			new(Queue).VisitInOrder(tree, query, func(p Place) bool {
+				got = append(got, tree.ID(p))
+				return len(got) < 9
+			})
+			if want = want[:min(len(want), 9)]; !slices.Equal(got, want) {
+				t.Fatalf("of %d boxes, %v first meets %v, want %v", len(boxes), query, got, want)
+			}
+		}
+	})
+}
+
+func TestSearchesAgreeWithAScan(t *testing.T) {
+	const most = 200
+	var searches Searches
+	entered, givenUp := 0, 0
+	eachSample(func(random *rand.Rand, boxes []Box, tree *Tree) {
+		for round := range 8 {
+			if round == 2 && tree.Len() > 0 && tree.entrancesFor(1<<20) != nil {
+				entered++
+			}
+			queries := append(randomBoxes(random, 20, 70), EmptyBox(), tree.Bounds(), Box{math.Inf(-1), -9, 2, math.Inf(1)})
+			for _, box := range randomBoxes(random, 20, 70) {
+				queries = append(queries, Box{box.MinX - 5, box.MinY - 4.5, box.MinX - 5, box.MinY - 4})
+			}
+			searches.Run(tree, queries, most)
+			for i, query := range queries {
+				var got, want []int32
+				for id, box := range boxes {
+					if !query.IsEmpty() && box.Intersects(query) {
+						want = append(want, int32(id))
+					}
+				}
+				places, ok := searches.Found(i)
+				for _, place := range places {
+					got = append(got, tree.ID(place))
+				}
+				if slices.Sort(got); ok && !slices.Equal(got, want) || !ok && len(boxes) <= most {
+					t.Fatalf("of %d boxes, %v meets %v (%v), want %v", len(boxes), query, got, ok, want)
+				}
+				givenUp += bit(!ok)
+			}
+		}
+	})
+	if entered < 10 || givenUp < 10 {
+		t.Errorf("only %d trees had entrances, and %d searches were given up", entered, givenUp)
+	}
+}
+
+func TestGuessedReachHoldsTheNearestAndFewMore(t *testing.T) {
+	const k, tries = 5, 500
+	random := rand.New(rand.NewPCG(3, 4))
+	boxes := randomBoxes(random, 4000, 5000)
+	tree, total := Build(boxes), 0
+	for range tries {
+		x, y := 5000*random.Float64(), 5000*random.Float64()
+		from, within := Box{x, y, x, y}, 0
+		reach := tree.GuessReach(from, tree.Around(from), k)
+		for _, box := range boxes {
+			within += bit(from.Span(box) <= reach)
+		}
+		if total += within; within < k {
+			t.Fatalf("only %d boxes lie within %v of %v", within, reach, from)
+		}
+	}
+	if total > 2*k*tries {
+		t.Errorf("a reach holds %d boxes on average", total/tries)
+	}
+}
+
+func TestConcentricAgreesWithACount(t *testing.T) {
+	eachSample(func(_ *rand.Rand, boxes []Box, tree *Tree) {
+		centre := func(b Box) (at [2]float64) {
+			at[0], at[1] = b.quarterCentre()
+			return at
+		}
+		counts := map[[2]float64]int{}
+		for _, box := range boxes {
+			counts[centre(box)] += bit(!box.IsEmpty())
+		}
+		var want []int32
+		for id, box := range boxes {
+			if !box.IsEmpty() && counts[centre(box)] > 1 {
+				want = append(want, int32(id))
+			}
+		}
+		if got := tree.Concentric(); !slices.Equal(got, want) {
+			t.Fatalf("of %d boxes, got %v, want %v", len(boxes), got, want)
 		}
 	})
 }
@@ -75,6 +163,16 @@ func TestNearestAgreesWithASort(t *testing.T) {
 			want = want[:min(k, len(want))]
 			if got := queue.Nearest(nil, tree, from, k, limit, measure); !slices.Equal(got, want) {
 				t.Fatalf("of %d boxes, the %d nearest to %v are %v, want %v", len(boxes), k, from, got, want)
+			}
+			if tree.Len() > MostAmong {
+				continue
+			}
+			var places []Place
+			for _, place := range random.Perm(tree.Len()) {
+				places = append(places, Place(place))
+			}
+			if got := queue.NearestAmong(nil, tree, places, from, k, limit, measure); !slices.Equal(got, want) {
+				t.Fatalf("among %d boxes, the %d nearest to %v are %v, want %v", len(boxes), k, from, got, want)
 			}
 		}
 	})

@@ -47,5 +47,5 @@ func (s *Clip) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator)
 		}
 		return out.add(step.NoMatch, c.Inside, masks)
 	}
-	return in, cutting{geometry: p.Geometry(in), source: planSourceLayer(p, &s.Source), cut: cut}.operator()
+	return in, cutting{geometry: p.Geometry(in), source: planSourceLayer(p, &s.Source).withoutCopies(), cut: cut}.operator()
 }

@@ -41,5 +41,5 @@ func (s *Erase) Plan(p step.Planner, in step.Schema) (step.Schema, step.Operator
 		}
 		return out.addRest(c, shape, masks)
 	}
-	return in, cutting{geometry: p.Geometry(in), source: planSourceLayer(p, &s.Source), cut: cut}.operator()
+	return in, cutting{geometry: p.Geometry(in), source: planSourceLayer(p, &s.Source).withoutCopies(), cut: cut}.operator()
 }

@@ -78,7 +78,7 @@ func (u overlayUnion) run(r step.Run, in step.Stream) (step.Stream, error) {
 	if err != nil {
 		return in, err
 	}
-	masks := sourceLayer{chain, u.geometry}
+	masks := sourceLayer{Input: chain, geometry: u.geometry}.withoutCopies()
 	rest, err := operate(r, u.source.Input, masks.near(u.source.geometry, 0, u.rest(masks)))
 	return pieces.Then(rest), err
 }

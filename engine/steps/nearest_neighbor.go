@@ -105,9 +105,11 @@ func (n nearest) run(r step.Run, in step.Stream) (step.Stream, error) {
 
 func (n *nearest) find(q *relate.Query, layer *relate.Layer, rows *table.Column, row int, excluded exclusion) []index.Neighbor {
 	var skip func(int32) bool
+	expected := n.k
 	if excluded != nil {
-		skip = func(feature int32) bool { return excluded(row, feature) }
+		skip, expected = func(feature int32) bool { return excluded(row, feature) }, n.k+1
 	}
+	q.ExpectNearest(layer, expected, n.limit, rows, row, rows.Len)
 	return q.Nearest(layer, rows.Geometry(row), n.k, n.limit, skip)
 }
 

@@ -31,11 +31,13 @@ func (r Relation) condition() relate.Condition {
 type sourceLayer struct {
 	step.Input
 	geometry step.Column
+	// distinct is set if a copy of an earlier feature can change no result, so that a pile of them need not be searched.
+	distinct bool
 }
 
 func planSourceLayer(p step.Planner, id *step.SourceID) sourceLayer {
 	source := p.Source(id)
-	return sourceLayer{source, p.Geometry(source.Schema())}
+	return sourceLayer{Input: source, geometry: p.Geometry(source.Schema())}
 }
 
 // near lets an operator work in parts, as it needs only the features within reach of each row.
@@ -56,5 +58,14 @@ func (s sourceLayer) load(r step.Run) (*step.Batch, *relate.Layer, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if s.distinct {
+		distinct, err := layer.(*relate.Layer).Distinct(r.Worker())
+		return rows, distinct, err
+	}
 	return rows, layer.(*relate.Layer), nil
+}
+
+func (s sourceLayer) withoutCopies() sourceLayer {
+	s.distinct = true
+	return s
 }

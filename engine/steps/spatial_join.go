@@ -61,6 +61,7 @@ func (s *SpatialJoin) Plan(p step.Planner, in step.Schema) (step.Schema, step.Op
 	case s.Match == "all":
 		return out, join.divisible(join.copy(columns, allMatches))
 	case s.OnMultiple == "largest_overlap":
+		join.source = join.source.withoutCopies()
 		return out, join.divisible(join.copy(columns, largestOverlap))
 	}
 	return out, join.divisible(join.copy(columns, firstMatch))

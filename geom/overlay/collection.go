@@ -62,7 +62,7 @@ func (c *Cutter) cutCollection(op operation) (_ geom.WKB, err error) {
 		if err != nil {
 			return nil, err
 		}
-		whole = whole && (member.Vertices == 0 || isSame(piece, member.WKB))
+		whole = whole && (member.Vertices == 0 || piece.IsSame(member.WKB))
 		if !piece.IsNull() {
 			pieces = append(pieces, c.appendWithLayout(nil, piece))
 		}

@@ -185,6 +185,3 @@ func wholeIf(kept bool, row *relate.Prepared) geom.WKB {
 	}
 	return nil
 }
-
-// isSame reports whether a and b are the very same bytes.
-func isSame(a, b geom.WKB) bool { return len(a) > 0 && len(a) == len(b) && &a[0] == &b[0] }

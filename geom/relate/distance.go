@@ -62,7 +62,15 @@ func (r *ruler) distanceToEdges(s geom.Segment, p *Prepared, limit float64) floa
 	return least
 }
 
+// distanceFromOutside is distance, from a point outside the box of a shape of one path.
+func distanceFromOutside(at geom.Point, path []geom.Point) float64 {
+	return max(at.DistanceToPath(path), math.SmallestNonzeroFloat64)
+}
+
 func distanceToPath(s geom.Segment, points []geom.Point, limit float64) float64 {
+	if s.A == s.B {
+		return s.A.DistanceToPath(points)
+	}
 	least, box := math.Inf(1), s.Box()
 	reach := box.Grow(limit * generous)
 	for i := range segmentCount(points) {
@@ -70,10 +78,7 @@ func distanceToPath(s geom.Segment, points []geom.Point, limit float64) float64 
 		if !reach.Intersects(o.Box()) {
 			continue
 		}
-		distance := o.DistanceToPoint(s.A)
-		if s.A != s.B {
-			distance = min(distance, o.DistanceToPoint(s.B), s.DistanceToPoint(o.A), s.DistanceToPoint(o.B))
-		}
+		distance := min(o.DistanceToPoint(s.A), o.DistanceToPoint(s.B), s.DistanceToPoint(o.A), s.DistanceToPoint(o.B))
 		if distance < least {
 			least, reach = distance, box.Grow(min(distance, limit)*generous)
 		}

@@ -46,23 +46,11 @@ func (b gridBuilder) add(id int, s *geom.Shape) {
 }
 
 func (b gridBuilder) addRun(points []geom.Point) {
-	box, first, last := boundsOfRun(points), points[0], points[len(points)-1]
+	box, first, last := geom.BoundsOf(points), points[0], points[len(points)-1]
 	b.runs = append(b.runs, gridRun{
 		box:    b.boxOf(box),
 		firstX: b.x(first.X), lastX: b.x(last.X), firstY: first.Y, lastY: last.Y, points: points,
 	})
-}
-
-// boundsOfRun is [geom.BoundsOf] without branches, which a few points give no time to predict.
-func boundsOfRun(points []geom.Point) geom.Box {
-	box := points[0].Box()
-	for _, p := range points[1:] {
-		box = geom.Box{MinX: min(box.MinX, p.X), MinY: min(box.MinY, p.Y), MaxX: max(box.MaxX, p.X), MaxY: max(box.MaxY, p.Y)}
-	}
-	if box.IsEmpty() { // it met a NaN
-		return geom.BoundsOf(points)
-	}
-	return box
 }
 
 func (b gridBuilder) finish() *grid {

@@ -1,8 +1,10 @@
 package relate
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
@@ -23,6 +25,7 @@ type Layer struct {
 	asked        atomic.Int64 // questions that the grid could have answered
 	gridOnce     sync.Once
 	grid         atomic.Pointer[grid]
+	distinct     atomic.Pointer[Layer]
 }
 
 // NewLayer indexes shapes, and keeps the list. They may be NULL or empty.
@@ -63,6 +66,30 @@ func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
 	return l, nil
 }
 
+// Distinct is l, with NULL for each shape that is a copy of an earlier one.
+func (l *Layer) Distinct(w *work.Worker) (distinct *Layer, err error) {
+	if distinct = l.distinct.Load(); distinct != nil {
+		return distinct, nil
+	}
+	var shapes []geom.WKB
+	seen := map[string]bool{}
+	for _, id := range l.tree.Concentric() {
+		key := unsafe.String(&l.shapes[id][0], len(l.shapes[id]))
+		if seen[key] {
+			if shapes == nil {
+				shapes = slices.Clone(l.shapes)
+			}
+			shapes[id] = nil
+		}
+		seen[key] = true
+	}
+	if distinct = l; shapes != nil {
+		distinct, err = NewLayer(w, shapes)
+	}
+	l.distinct.Store(distinct)
+	return distinct, err
+}
+
 // Len is the number of features, those without a shape included.
 func (l *Layer) Len() int { return len(l.shapes) }
 
@@ -80,6 +107,15 @@ func (l *Layer) Prepared(id int32, scratch *Prepared) *Prepared {
 		return l.prepared[id]
 	}
 	return scratch.Load(l.shapes[id])
+}
+
+// pointAt gives the position of a feature, whose box is given, if it is a single point.
+func (l *Layer) pointAt(id int32, box *geom.Box) (geom.Point, bool) {
+	at := geom.Point{X: box.MinX, Y: box.MinY}
+	if l.onlyPoints { // the box is in the cache, and the feature is not
+		return at, true
+	}
+	return at, *box == at.Box() && l.shapes[id].Type() == geom.TypePoint
 }
 
 // locatesPoints reports whether the grid alone decides a condition for a point.

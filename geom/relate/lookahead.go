@@ -6,32 +6,16 @@ import (
 	"github.com/gander-geo/gander/geom"
 )
 
-// window is how many rows are looked at together.
-const window = 128
-
-// boxWindow is fewer, since a box meets several cells.
+// boxWindow is fewer rows than a window, since a box meets several cells.
 const boxWindow = 16
 
-// Rows are geometries by number.
-type Rows interface{ Geometry(row int) geom.WKB }
-
-// Expect makes searches of l faster, and changes no result. A caller that goes
-// through count rows in order calls it before it searches for each.
+// look finds the points among some rows in the grid of l.
 //
 // Points come in no spatial order, so locating one is mostly waiting for memory,
 // four times over. Taking each of those steps for many points at once lets the
 // processor wait for them together.
-func (q *Query) Expect(l *Layer, c Condition, rows Rows, row, count int) {
-	if row%window == 0 {
-		q.ahead.look(l, c, rows, row, min(count, row+window))
-	}
-}
-
-func (a *lookahead) look(l *Layer, c Condition, rows Rows, from, to int) {
+func (a *lookahead) look(l *Layer, rows Rows, from, to int) {
 	a.next, a.count = 0, 0
-	if !l.locatesPoints(c) {
-		return
-	}
 	extent := l.tree.Bounds()
 	for row := from; row < to; row++ {
 		if point, ok := rows.Geometry(row).AsPoint(); ok && extent.Covers(point.Box()) {

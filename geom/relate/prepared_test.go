@@ -103,7 +103,7 @@ func TestPointsInALayerAgreeWithGEOS(t *testing.T) {
 			}
 			for row, point := range points {
 				// The first search finds the point waiting, and the second does not.
-				q.Expect(l, Condition{}, points, row, len(points))
+				q.Expect(l, Condition{}, &points, row, len(points))
 				at, _ := point.AsPoint()
 				want := map[Predicate][]int32{Within: nil, Touches: nil}
 				for _, id := range l.Tree().Search(nil, at.Box()) {

@@ -1,6 +1,7 @@
 package relate
 
 import (
+	"bytes"
 	"math"
 	"slices"
 
@@ -13,13 +14,16 @@ import (
 // The slices that its methods return last until its next search.
 type Query struct {
 	row, feature Prepared
+	loaded       bool // whether row is the one being matched
 	ids          []int32
+	candidates   []candidate
 	hits         []hit
 	neighbors    []index.Neighbor
 	queue        index.Queue
 	ruler        ruler
 	judge        judge
 	ahead        lookahead
+	shortlist    shortlist
 }
 
 // Condition is what makes a feature match a row.
@@ -50,25 +54,94 @@ func (q *Query) match(w *work.Worker, l *Layer, row geom.WKB, c Condition, most 
 			return q.ids[:min(len(q.ids), most)], nil
 		}
 	}
-	q.ids = l.tree.Search(q.ids[:0], q.load(row).Box.Grow(c.Distance*generous))
-	slices.Sort(q.ids)
-	matches := q.ids[:0]
-	for _, id := range q.ids {
-		holds, err := q.matches(w, l, id, c)
-		if err != nil {
-			return nil, err
-		}
-		if holds {
-			if matches = append(matches, id); len(matches) == most {
-				break
+	q.ids, q.candidates, q.loaded = q.ids[:0], q.candidates[:0], false
+	if i, ok := q.shortlist.expected(l, row); ok && q.shortlist.reaches[i] == c.Distance {
+		if places, ok := q.shortlist.searches.Found(i); ok && len(places) == 0 {
+			return q.ids, nil
+		} else if ok {
+			for _, place := range places {
+				q.candidates = append(q.candidates, candidateAt(l.tree, place))
 			}
+			return q.tryCandidates(&trial{w, l, row, q.shortlist.boxes[i], c, most})
 		}
 	}
-	return matches, nil
+	t := trial{w, l, row, row.Bounds(), c, most}
+	near := t.box.Grow(c.Distance * generous)
+	if q.listCandidates(l, near, most) {
+		return q.tryCandidates(&t)
+	}
+	var err error
+	q.queue.VisitInOrder(l.tree, near, func(place index.Place) bool {
+		err = q.try(&t, place)
+		return err == nil && len(q.ids) < most
+	})
+	return q.ids, err
+}
+
+// A trial is the search for the matches of one row.
+type trial struct {
+	worker *work.Worker
+	layer  *Layer
+	row    geom.WKB
+	box    geom.Box
+	Condition
+	most int
+}
+
+func (q *Query) tryCandidates(t *trial) (_ []int32, err error) {
+	slices.Sort(q.candidates)
+	for i := 0; i < len(q.candidates) && len(q.ids) < t.most && err == nil; i++ {
+		err = q.try(t, q.candidates[i].place())
+	}
+	return q.ids, err
+}
+
+// try adds a feature to q.ids if it matches. The row is loaded only if need be.
+func (q *Query) try(t *trial, place index.Place) (err error) {
+	id, box := t.layer.tree.ID(place), t.layer.tree.Box(place)
+	holds, decided := t.byBoxes(&t.box, box)
+	if !decided && t.Predicate == Intersects && t.box == *box && bytes.Equal(t.row, t.layer.shapes[id]) {
+		holds, decided = true, true
+	}
+	if !decided {
+		if !q.loaded {
+			q.load(t.row)
+		}
+		holds, err = q.matches(t.worker, t.layer, id, box, t.Condition)
+	}
+	q.ids = append(q.ids, id)[:len(q.ids)+int(bit(holds))]
+	return err
+}
+
+// A candidate is the id of a feature above its place in the tree, and so sorts by id.
+type candidate uint64
+
+func candidateAt(t *index.Tree, place index.Place) candidate {
+	return candidate(t.ID(place))<<32 | candidate(place)
+}
+
+func (c candidate) place() index.Place { return index.Place(uint32(c)) }
+
+// listCandidates gives up if there are far more of them than matches are wanted.
+func (q *Query) listCandidates(l *Layer, reach geom.Box, wanted int) bool {
+	return l.tree.VisitPlaces(reach, func(place index.Place) bool {
+		q.candidates = append(q.candidates, candidateAt(l.tree, place))
+		return len(q.candidates)-mostListed < wanted
+	})
+}
+
+// byBoxes decides a condition of distance, if the shapes' boxes are enough for that.
+func (c Condition) byBoxes(a, b *geom.Box) (holds, decided bool) {
+	if c.Distance == 0 {
+		return false, false
+	}
+	near, far := bit(a.Span(*b)*generous <= c.Distance), bit(a.Distance(*b) > c.Distance*generous)
+	return near != 0, near|far != 0
 }
 
 func (q *Query) load(row geom.WKB) *Prepared {
 	q.judge.forget(&q.row)
+	q.loaded = true
 	return q.row.Load(row)
 }
 
@@ -89,11 +162,11 @@ func (q *Query) matchPoint(areas *grid, point geom.Point, predicate Predicate) b
 	return true
 }
 
-func (q *Query) matches(w *work.Worker, l *Layer, id int32, c Condition) (bool, error) {
+func (q *Query) matches(w *work.Worker, l *Layer, id int32, box *geom.Box, c Condition) (bool, error) {
 	if c.Distance > 0 {
-		return q.distanceTo(l, id, c.Distance, c.Distance) <= c.Distance, nil
+		return q.distanceTo(l, id, box, c.Distance, c.Distance) <= c.Distance, nil
 	}
-	if point, ok := l.shapes[id].AsPoint(); ok && q.row.Is(geom.TypePolygon) {
+	if point, ok := l.pointAt(id, box); ok && q.row.Is(geom.TypePolygon) {
 		return c.Predicate.Converse().ofPointAt(q.row.Locate(point)), nil
 	}
 	return q.relates(w, c.Predicate, l.Prepared(id, &q.feature))
@@ -113,46 +186,4 @@ func (q *Query) Holds(w *work.Worker, a geom.WKB, predicate Predicate, b geom.WK
 	}
 	defer q.judge.forget(&q.feature)
 	return q.relates(w, predicate, &q.feature)
-}
-
-// Distance is [Query.Nearest] for one pair of shapes. It finds none if either
-// is empty, or if they are farther apart than limit.
-func (q *Query) Distance(a, b geom.WKB, limit float64) (distance float64, found bool) {
-	if q.load(a).Vertices == 0 || b.IsEmpty() {
-		return 0, false
-	}
-	alone := Layer{shapes: []geom.WKB{b}}
-	distance = q.distanceTo(&alone, 0, 0, limit)
-	return distance, distance <= limit
-}
-
-// Nearest lists the k features of l that are nearest to row, shape to shape, and
-// no farther than limit. They come nearest first, and ties go to the lowest id.
-// Skip, unless nil, says which features to pass over.
-func (q *Query) Nearest(l *Layer, row geom.WKB, k int, limit float64, skip func(id int32) bool) []index.Neighbor {
-	q.neighbors = q.queue.Nearest(q.neighbors[:0], l.tree, q.load(row).Box, k, limit, func(id int32, box *geom.Box, worst float64) float64 {
-		if skip != nil && skip(id) {
-			return math.NaN()
-		}
-		if l.onlyPoints { // the box is in the cache, and the feature is not
-			return q.distanceToPoint(geom.Point{X: box.MinX, Y: box.MinY}, worst)
-		}
-		return q.distanceTo(l, id, 0, worst)
-	})
-	return q.neighbors
-}
-
-// distanceTo is [ruler.distance] from the row to a feature.
-func (q *Query) distanceTo(l *Layer, id int32, enough, limit float64) float64 {
-	if point, ok := l.shapes[id].AsPoint(); ok {
-		return q.distanceToPoint(point, limit)
-	}
-	return q.ruler.distance(&q.row, l.Prepared(id, &q.feature), enough, limit)
-}
-
-func (q *Query) distanceToPoint(point geom.Point, limit float64) float64 {
-	if q.row.Vertices == 1 {
-		return point.Distance(geom.Point{X: q.row.Box.MinX, Y: q.row.Box.MinY})
-	}
-	return q.ruler.distanceToPoint(point, &q.row, limit)
 }

@@ -108,6 +108,9 @@ func TestPredicatesAgreeWithGEOS(t *testing.T) {
 		for i, oracle := range oracles {
 			condition, matches := Condition{Predicate: Predicate(i)}, 0
 			for row, g := range shapes {
+				if row%2 == 0 {
+					q.Expect(l, condition, (*list)(&shapes), row, len(shapes))
+				}
 				all, err := q.All(w, l, g, condition)
 				if err != nil || !slices.IsSorted(all) {
 					t.Fatal(all, err)
@@ -148,7 +151,7 @@ func keepAll(c *geos.Context, shapes []geom.WKB) (kept []geos.Geom) {
 func TestDistancesAgreeWithGEOS(t *testing.T) {
 	geomtest.OnWorker(t, 2, func(w *work.Worker) {
 		shapes := mixedShapes(t, w.GEOS(), 2, 130)
-		l, kept, q := layerOf(t, w, shapes), keepAll(w.GEOS(), shapes), new(Query)
+		l, kept, q, ahead := layerOf(t, w, shapes), keepAll(w.GEOS(), shapes), new(Query), new(Query)
 		for row, g := range shapes {
 			all := slices.Clone(q.Nearest(l, g, len(shapes), math.Inf(1), nil))
 			if want := l.Tree().Len() * int(bit(!g.IsEmpty())); len(all) != want {
@@ -172,10 +175,35 @@ func TestDistancesAgreeWithGEOS(t *testing.T) {
 			if want = want[:min(25, len(want))]; !slices.Equal(got, want) {
 				t.Fatalf("the nearest even features to %s are %v, want %v", kept[row].WKT(), got, want)
 			}
+			ahead.ExpectNearest(l, 3, math.Inf(1), (*list)(&shapes), row, len(shapes))
+			if got := ahead.Nearest(l, g, 3, math.Inf(1), nil); !slices.Equal(got, all[:min(3, len(all))]) {
+				t.Fatalf("the 3 nearest to %s are %v, of %v", kept[row].WKT(), got, all)
+			}
 			slices.Sort(inRange)
+			if row%2 == 0 {
+				q.Expect(l, Condition{Distance: 2}, (*list)(&shapes), row, len(shapes))
+			}
 			if got, err := q.All(w, l, g, Condition{Distance: 2}); err != nil || !slices.Equal(got, inRange) {
 				t.Fatalf("within 2 of %s are %v, %v, want %v", kept[row].WKT(), got, err, inRange)
 			}
+		}
+	})
+}
+
+func TestAPileOfCopies(t *testing.T) {
+	geomtest.OnWorker(t, 2, func(w *work.Worker) {
+		inner, outer := geom.AppendPolygon(nil, square(1, 1, 2)), geom.AppendPolygon(nil, square(0, 0, 4))
+		shapes := append(slices.Repeat([]geom.WKB{inner}, 500), slices.Repeat([]geom.WKB{outer, inner}, 500)...)
+		l, q := layerOf(t, w, shapes), new(Query)
+		if got, err := q.First(w, l, outer, Condition{Predicate: Within}); err != nil || !slices.Equal(got, []int32{500}) {
+			t.Errorf("the first match is %v, %v", got, err)
+		}
+		distinct, err := l.Distinct(w)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := q.All(w, distinct, inner, Condition{}); err != nil || !slices.Equal(got, []int32{0, 500}) {
+			t.Errorf("the distinct matches are %v, %v", got, err)
 		}
 	})
 }
