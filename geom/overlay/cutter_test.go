@@ -8,6 +8,7 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geomtest"
+	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
 )
@@ -269,7 +270,7 @@ func TestSharedAgreesWithGEOS(t *testing.T) {
 				c := b.worker.GEOS()
 				want := c.Read(pair[0]).Intersection(c.Read(pair[1]))
 				size := want.Length()
-				if isSame(pair[1], others) {
+				if pair[1].IsSame(others) {
 					size = want.Area()
 				}
 				b.must(c.Release())
@@ -282,6 +283,29 @@ func TestSharedAgreesWithGEOS(t *testing.T) {
 }
 
 // With repair turned off, anything may arrive. A cut may then fail, but not panic.
+func TestWholesAgreeWithGEOS(t *testing.T) {
+	eachSeed(t, func(b *bench, g *geomtest.Generator) {
+		for round := range 24 {
+			if round == 12 {
+				g.Size, g.Lattice = 4, true
+			}
+			first, second, c := g.Polygons(), g.Polygons(), b.worker.GEOS()
+			for i, operate := range []func(*work.Worker, []byte, geom.WKB, geom.WKB) ([]byte, error){b.cutter.Intersection, b.cutter.Difference, b.cutter.Union} {
+				got, err := operate(b.worker, nil, first, second)
+				b.must(err)
+				oracle := []func(a, b geos.Geom) geos.Geom{geos.Geom.Intersection, geos.Geom.Difference, geos.Geom.Union}[i]
+				want := geom.WKB(oracle(c.Read(first), c.Read(second)).AppendWKB(nil))
+				b.must(c.Release())
+				own, other := relate.Prepare(got), relate.Prepare(want)
+				if geom.WKB(got).Type() != want.Type() || len(own.Parts) != len(other.Parts) ||
+					math.Abs(own.Area()-other.Area())+math.Abs(own.Perimeter()-other.Perimeter()) > tolerance {
+					t.Fatalf("operation %d on %s and %s gives\n%s, want\n%s", i, geomtest.Text(t, first), geomtest.Text(t, second), geomtest.Text(t, got), geomtest.Text(t, want))
+				}
+			}
+		}
+	})
+}
+
 func TestInvalidShapesGiveWellFormedResults(t *testing.T) {
 	eachSeed(t, func(b *bench, g *geomtest.Generator) {
 		scribble := func() geom.WKB {

@@ -35,8 +35,8 @@ func TestEdgesThatAllButCoincide(t *testing.T) {
 			if c.Read(a).Intersection(c.Read(b)).Area() > 1 {
 				misled++
 			}
-			shared, errShared := Intersection(c, nil, a, b)
-			rest, errRest := Difference(c, nil, a, b)
+			shared, errShared := new(Cutter).Intersection(w, nil, a, b)
+			rest, errRest := new(Cutter).Difference(w, nil, a, b)
 			both, errBoth := Union(c, nil, []geom.WKB{a, b})
 			cuts.must(errors.Join(errShared, errRest, errBoth))
 			inside, outside := cuts.cut(a, []geom.WKB{b})

@@ -8,6 +8,7 @@ import (
 	"github.com/gander-geo/gander/expr/fn"
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geojson"
+	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 )
@@ -35,7 +36,7 @@ func convertFuncs() []fn.Func {
 		Example: example(`{"type":"Point","coordinates":[3.0,4.0]}`, "ST_AsGeoJSON(%s)", aPoint),
 	}, {
 		Name: "ST_AsWKB", Params: "geometry", Doc: "Little-endian ISO well-known binary.",
-		Impl:    spelling(fn.Blob, func(dst []byte, g geom.WKB) []byte { return append(dst, g...) }),
+		Impl:    asBlob,
 		Example: example("BLOB", "typeof(ST_AsWKB(%s))", aPoint),
 	}, {
 		Name: "ST_AsHEXWKB", Params: "geometry", Doc: "The same, in upper-case hex digits.",
@@ -64,6 +65,18 @@ func parseHex(dst, digits []byte) ([]byte, error) {
 
 func spelling(to table.Kind, spell func([]byte, geom.WKB) []byte) fn.Impl {
 	return fn.Writing(to, func(dst []byte, r *fn.Row) ([]byte, error) { return spell(dst, r.Geometry(0)), nil }, fn.Geometry)
+}
+
+// asBlob shares the bytes, since a geometry is kept as just that WKB.
+func asBlob(c *fn.Call) (*fn.Expr, error) {
+	if err := c.Want(fn.Geometry); err != nil {
+		return nil, err
+	}
+	return c.Apply(fn.Blob.Type(), func(_ *work.Worker, _ int, args []*table.Column) (*table.Column, error) {
+		blobs := *args[0]
+		blobs.Type = fn.Blob.Type()
+		return &blobs, nil
+	}), nil
 }
 
 // appendGeoJSON gives whole ordinates a ".0", as SQL spells a DOUBLE.

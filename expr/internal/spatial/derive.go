@@ -12,6 +12,7 @@ import (
 	"github.com/gander-geo/gander/geom/overlay"
 	"github.com/gander-geo/gander/geom/reshape"
 	"github.com/gander-geo/gander/geom/simplify"
+	"github.com/gander-geo/gander/geom/work"
 )
 
 func deriveFuncs() []fn.Func {
@@ -82,13 +83,13 @@ func deriveFuncs() []fn.Func {
 		Name: "ST_ReducePrecision", Params: "geometry, grid", Doc: "As the snap_to_grid step.", Impl: withDistance(rounded),
 		Example: example("POINT (5 5)", "ST_ReducePrecision(%s, 5)", aPoint),
 	}, {
-		Name: "ST_Intersection", Params: "a, b", Doc: "What lies in both.", Impl: overlaying(overlay.Intersection),
+		Name: "ST_Intersection", Params: "a, b", Doc: "What lies in both.", Impl: overlaying((*overlay.Cutter).Intersection),
 		Example: example("1.0", "ST_Area(ST_Intersection(%s, %s))", aSquare, aCorner),
 	}, {
-		Name: "ST_Difference", Params: "a, b", Doc: "What lies in a, but not in b.", Impl: overlaying(overlay.Difference),
+		Name: "ST_Difference", Params: "a, b", Doc: "What lies in a, but not in b.", Impl: overlaying((*overlay.Cutter).Difference),
 		Example: example("15.0", "ST_Area(ST_Difference(%s, %s))", aSquare, aCorner),
 	}, {
-		Name: "ST_Union", Params: "a, b", Doc: "What lies in either.", Impl: overlaying(union),
+		Name: "ST_Union", Params: "a, b", Doc: "What lies in either.", Impl: overlaying((*overlay.Cutter).Union),
 		Example: example("19.0", "ST_Area(ST_Union(%s, %s))", aSquare, aCorner),
 	}, {
 		Name: "ST_SymDifference", Params: "a, b", Doc: "What lies in just one.", Impl: overlaying(symDifference),
@@ -163,26 +164,22 @@ func simplified(dst []byte, r *fn.Row, tolerance float64) ([]byte, error) {
 	return fn.Scratch[simplify.Simplifier](r).Append(r.Worker.GEOS(), dst, r.Geometry(0), tolerance)
 }
 
-func overlaying(operate func(c *geos.Context, dst []byte, a, b geom.WKB) ([]byte, error)) fn.Impl {
+func overlaying(operate func(c *overlay.Cutter, w *work.Worker, dst []byte, a, b geom.WKB) ([]byte, error)) fn.Impl {
 	return making(func(dst []byte, r *fn.Row) ([]byte, error) {
-		return operate(r.Worker.GEOS(), dst, r.Geometry(0), r.Geometry(1))
+		return operate(fn.Scratch[overlay.Cutter](r), r.Worker, dst, r.Geometry(0), r.Geometry(1))
 	}, fn.Geometry)
 }
 
-func union(c *geos.Context, dst []byte, a, b geom.WKB) ([]byte, error) {
-	return overlay.Union(c, dst, []geom.WKB{a, b})
-}
-
-func symDifference(c *geos.Context, dst []byte, a, b geom.WKB) ([]byte, error) {
-	onlyA, errA := overlay.Difference(c, nil, a, b)
-	onlyB, errB := overlay.Difference(c, nil, b, a)
+func symDifference(c *overlay.Cutter, w *work.Worker, dst []byte, a, b geom.WKB) ([]byte, error) {
+	onlyA, errA := c.Difference(w, nil, a, b)
+	onlyB, errB := c.Difference(w, nil, b, a)
 	if err := errors.Join(errA, errB); err != nil {
 		return dst, err
 	}
 	if geom.WKB(onlyA).IsEmpty() && geom.WKB(onlyB).IsEmpty() {
 		return append(dst, onlyA...), nil
 	}
-	return union(c, dst, onlyA, onlyB)
+	return c.Union(w, dst, onlyA, onlyB)
 }
 
 func betweenNearest(write func(dst []byte, own, other geom.Point) []byte, ifEmpty []byte) fn.Impl {
