@@ -15,17 +15,6 @@ func Generate(n int, build func(from, to int) *Batch) Stream {
 	})
 }
 
-// Reorder streams the given rows of all. They are copied only as they are
-// needed, on many workers at once.
-func Reorder(w *Worker, all *Batch, rows []int32) (Stream, error) {
-	take, err := all.Taker(w)
-	rowSize := 1 + all.Size()/max(all.Len, 1)
-	return stream.Scan(func(_ *Worker, limits table.Limits) (format.Scanner, error) {
-		size := min(limits.Rows, 1+limits.Bytes/rowSize)
-		return &generator{end: len(rows), size: size, build: func(from, to int) *Batch { return take(rows[from:to]) }}, nil
-	}), err
-}
-
 type generator struct {
 	next, end, size int
 	build           func(from, to int) *Batch

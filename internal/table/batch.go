@@ -115,6 +115,14 @@ func (b *Batch) Unranked() *Batch {
 func (b *Batch) mapColumns(rows int, change func(*Column) *Column) *Batch {
 	out := &Batch{Len: rows, Columns: make([]*Column, len(b.Columns)), Origin: b.Origin}
 	for i, c := range b.Columns {
+		// A sort's keys follow the columns, and are often the same as one of them.
+		const lastFew = 8
+		if i >= len(b.Columns)-lastFew {
+			if twin := slices.Index(b.Columns, c); twin < i {
+				out.Columns[i] = out.Columns[twin]
+				continue
+			}
+		}
 		if c != nil {
 			out.Columns[i] = change(c)
 		}

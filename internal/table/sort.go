@@ -50,6 +50,15 @@ func Sort(w *work.Worker, count int, keys []SortKey) ([]int32, error) {
 	})
 }
 
+// Sorted is the rows of b in the order of keys for them.
+func (b *Batch) Sorted(w *work.Worker, keys []SortKey) (*Batch, error) {
+	order, err := Sort(w, b.Len, keys)
+	if err != nil {
+		return nil, err
+	}
+	return b.Take(order), nil
+}
+
 // inSpans shares out the entries from up to to, sortSpan at a time.
 func (s *sorter) inSpans(w *work.Worker, from, to int, visit func(from int, span []sortEntry)) error {
 	return w.ForSpans(to-from, sortSpan, func(_ *work.Worker, start, end int) error {

@@ -59,27 +59,19 @@ func TestSortByKeysThatAreInOrderAlready(t *testing.T) {
 	}
 }
 
-func TestJoinLargeAndTaker(t *testing.T) {
+func TestEqualColumnsAreCopiedOnce(t *testing.T) {
 	ab, cd := table.TextColumn("aa", "bb"), table.TextColumn("zz", "cc", "dd").Slice(1, 3)
-	sparse := table.TextColumn("seven c", "")
-	sparse.AppendNull()
 	batches := []*table.Batch{table.NewBatch(2, ab, ab, ab, nil), table.NewBatch(2, cd, cd, table.TextColumn("e", "fff"), cd)}
-	var all *table.Batch
-	var take func([]int32) *table.Batch
-	err := work.Run(t.Context(), 2, func(w *work.Worker) (err error) {
-		if all, err = table.JoinLarge(w, batches); err == nil {
-			take, err = all.Slice(1, 4).Append(sparse, table.TextColumn("", "eight ch", "a")).Taker(w)
-		}
+	var taken *table.Batch
+	err := work.Run(t.Context(), 2, func(w *work.Worker) error {
+		all, err := table.JoinLarge(w, batches)
+		taken = all.Slice(1, 4).Take([]int32{2, 0, 1})
 		return err
 	})
-	if err != nil || all.Columns[0] != all.Columns[1] || all.Columns[3] != nil {
-		t.Fatalf("got %v, %v", all, err)
+	if err != nil || taken.Columns[0] != taken.Columns[1] || taken.Columns[3] != nil {
+		t.Fatalf("got %v, %v", taken, err)
 	}
-	taken := take([]int32{2, 0, 1})
-	if !slices.Equal(taken.Columns[4].Nulls, table.Mask{1}) {
-		t.Errorf("NULLs are %v", taken.Columns[4].Nulls)
-	}
-	for i, want := range map[int]string{0: "dd bb cc", 1: "dd bb cc", 2: "fff bb e", 4: " seven c ", 5: "a  eight ch"} {
+	for i, want := range []string{"dd bb cc", "dd bb cc", "fff bb e"} {
 		if c := taken.Columns[i]; c.Text(0)+" "+c.Text(1)+" "+c.Text(2) != want {
 			t.Errorf("column %d is %q, want %q", i, c.Data, want)
 		}

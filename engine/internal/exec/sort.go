@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -16,16 +15,13 @@ import (
 // leastRunShare keeps runs from being tiny when other steps have all the memory.
 const leastRunShare = 32
 
-// worthCollecting is the size from which fresh memory costs more than a collection.
-const worthCollecting = 64 << 20
-
 // sorter sorts as many rows at a time as memory allows, and merges those runs.
 // The keys travel as further columns, so that each is evaluated once.
 type sorter struct {
 	*nodeRun
 	own     int             // columns before the keys
 	keys    []table.SortKey // without their columns
-	pending []*table.Batch
+	pending []*table.Batch  // each in order
 	cost    atomic.Int64
 	runs    []*store.Store
 }
@@ -38,6 +34,12 @@ func (r *nodeRun) Sort(in stream.Stream, order step.Order) (stream.Stream, error
 	err := r.Drain(in, func(t *stream.Task, b *table.Batch) error {
 		keys, err := order(t.Worker, b)
 		if err != nil {
+			return err
+		}
+		for _, key := range keys {
+			b = b.Append(key.Column)
+		}
+		if b, err = b.Sorted(t.Worker, keys); err != nil {
 			return err
 		}
 		err = t.Later(func() error {
@@ -62,9 +64,9 @@ func (r *nodeRun) Sort(in stream.Stream, order step.Order) (stream.Stream, error
 }
 
 func (s *sorter) add(b *table.Batch, keys []table.SortKey) {
-	s.own = len(b.Columns)
+	s.own = len(b.Columns) - len(keys)
 	for i := range keys {
-		b, keys[i].Column = b.Append(keys[i].Column), nil
+		keys[i].Column = nil
 	}
 	s.keys, s.pending = keys, append(s.pending, b)
 	s.cost.Add(int64(cost(b.Len, b.Size(), loadWeight)))
@@ -79,36 +81,17 @@ func (s *sorter) keysOf(b *table.Batch) []table.SortKey {
 }
 
 // sortPending takes the rows that have come since the last spill, in order.
-func (s *sorter) sortPending(w *work.Worker, withKeys bool) (stream.Stream, error) {
-	if len(s.pending) == 0 {
-		return stream.Of(), nil
-	}
-	all, err := table.JoinLarge(w, s.pending)
-	if err != nil {
-		return stream.Of(), err
-	}
-	clear(s.pending) // a worker that is just ending may still hold the list
+func (s *sorter) sortPending() stream.Stream {
+	pending := s.pending
 	s.pending = nil
-	if all.Size() >= worthCollecting {
-		runtime.GC() // the sort and its output then reuse the batches' memory
-	}
-	order, err := table.Sort(w, all.Len, s.keysOf(all))
-	if err != nil {
-		return stream.Of(), err
-	}
-	if !withKeys {
-		all = all.WithColumns(all.Columns[:s.own]...)
-	}
-	return step.Reorder(w, all, order)
+	return stream.Scan(func(w *work.Worker, _ table.Limits) (format.Scanner, error) {
+		return store.MergeBatches(w, pending, s.keysOf, table.DefaultLimits().Bytes)
+	})
 }
 
 func (s *sorter) spill(w *work.Worker) error {
-	sorted, err := s.sortPending(w, true)
-	if err != nil {
-		return err
-	}
 	s.cost.Store(0)
-	if err := s.addRun(w, sorted); err != nil || len(s.runs) < mostParts {
+	if err := s.addRun(w, s.sortPending()); err != nil || len(s.runs) < mostParts {
 		return err
 	}
 	all := s.mergedRuns()
@@ -132,7 +115,7 @@ func (s *sorter) mergedRuns() stream.Stream {
 
 func (s *sorter) finish() (stream.Stream, error) {
 	if len(s.runs) == 0 && s.claim(int(s.cost.Load())) == nil {
-		return s.sortPending(s.worker, false)
+		return s.sortPending(), nil
 	}
 	err := s.spill(s.worker)
 	return s.mergedRuns(), err

@@ -62,14 +62,15 @@ func (m *merger) Next() (format.Chunk, error) {
 			parts, h.taken = append(parts, h.rows.Slice(h.taken, end)), end
 		}
 	}
-	return func(w *work.Worker) (*table.Batch, error) {
-		all := table.Join(parts)
-		order, err := table.Sort(w, all.Len, m.keys(all))
-		if err != nil {
-			return nil, err
-		}
-		return all.Take(order), nil
-	}, nil
+	return func(w *work.Worker) (*table.Batch, error) { return sortTogether(w, parts, m.keys) }, nil
+}
+
+func sortTogether(w *work.Worker, parts []*table.Batch, keys func(*table.Batch) []table.SortKey) (*table.Batch, error) {
+	all, err := table.JoinLarge(w, parts)
+	if err != nil {
+		return nil, err
+	}
+	return all.Sorted(w, keys(all))
 }
 
 func (m *merger) refill() (err error) {
