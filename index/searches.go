@@ -1,6 +1,9 @@
 package index
 
-import "slices"
+import (
+	"math"
+	"slices"
+)
 
 // Searches finds many boxes in a tree together. One search mostly waits, for
 // memory and after wrong guesses of its way. Many can go down a level at a time
@@ -13,6 +16,7 @@ type Searches struct {
 	starts    []entrance
 	places    []Place
 	results   []result
+	fetched   uint64 // keeps the compiler from dropping loads
 }
 
 // lead is a node that a box may meet.
@@ -34,11 +38,13 @@ func (s *Searches) Run(t *Tree, boxes []Box, most int) {
 	s.enter(t, boxes)
 	for level := len(t.levels) - 1; level > 0; level-- {
 		s.now = append(s.now, s.entered[level]...)
+		s.fetchSieves(t.sieves[level])
 		s.now, s.next = descend(s.next, s.now, t.sieves[level], boxes), s.now
 		if len(s.now) > most*len(boxes)/4 {
 			s.giveUpOver(most)
 		}
 	}
+	s.fetchItems(t)
 	places, count := slices.Grow(s.places, len(s.now))[:len(s.now)], int32(0)
 	for _, l := range s.now {
 		own, meets := &s.results[l.box], int32(t.levels[0][l.node].meets(&boxes[l.box]))
@@ -46,6 +52,26 @@ func (s *Searches) Run(t *Tree, boxes []Box, most int) {
 		own.from, own.to = count-(own.to-own.from+meets), count
 	}
 	s.places = places[:count]
+}
+
+// fetchSieves reads what the leads will need, in a loop so short that many loads are under way at once.
+func (s *Searches) fetchSieves(sieves []sieve) {
+	const cached = 512
+	if len(sieves) > cached {
+		var sum uint64
+		for _, l := range s.now {
+			sum += sieves[l.node].minX
+		}
+		s.fetched = sum
+	}
+}
+
+func (s *Searches) fetchItems(t *Tree) {
+	var sum uint64
+	for _, l := range s.now {
+		sum += math.Float64bits(t.levels[0][l.node].MinX) + uint64(t.ids[l.node])
+	}
+	s.fetched = sum
 }
 
 func (s *Searches) enter(t *Tree, boxes []Box) {

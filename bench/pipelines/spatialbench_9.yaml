@@ -7,8 +7,9 @@ pipelines:
       - {id: buildings, format: parquet, uri: spatialbench_many_buildings.parquet, geom_field: b_boundary}
     base: buildings
     steps:
-      - {type: attributes, columns: [{to: shape, expr: ST_AsWKB(geom)}]}
+      - {type: attributes, columns: [{to: shape, expr: ST_AsWKB(geom)}], drop: [b_name]}
       - {type: snapshot, id: others}
+      - {type: attributes, drop: [shape]}
       - {type: spatial_join, source: others, match: all, fields: {other_key: b_buildingkey, other: shape}}
       - {type: filter, where: b_buildingkey < other_key}
       - type: attributes
@@ -17,6 +18,6 @@ pipelines:
           - {to: other_area, expr: ST_Area(ST_GeomFromWKB(other))}
           - {to: shared, expr: "ST_Area(ST_Intersection(geom, ST_GeomFromWKB(other)))"}
           - {to: iou, expr: shared / (area + other_area - shared)}
-        drop: [b_name, shape, other]
+        drop: [other]
       - {type: sort, by: [{from: iou, descending: true}, b_buildingkey, other_key]}
     layer: spatialbench_9

@@ -171,8 +171,12 @@ func (c *clipper) orderStops(way int) bool {
 // other region, and counts their vertices.
 func (c *clipper) keepUnmetRings(way int) (vertices int) {
 	own, other := &c.sides[way], &c.sides[1-way]
+	anywhere := other.outside || other.shape.Box.Covers(own.shape.Box)
+	if own.shape.IsOnePath() && (len(own.stops) > 0 || !anywhere) {
+		return 0 // without a look at vertices that are seldom in the cache
+	}
 	c.candidates = c.candidates[:0]
-	if other.outside || other.shape.Box.Covers(own.shape.Box) {
+	if anywhere {
 		for part := range own.shape.Parts {
 			for path := range own.shape.Parts[part].Paths {
 				c.candidates = append(c.candidates, ringOf(int32(part), int32(path)))

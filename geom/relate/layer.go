@@ -41,6 +41,11 @@ func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
 	err := w.ForSpans(len(shapes), min(span, len(shapes)/64+1), func(_ *work.Worker, from, to int) error {
 		p, sum, others, shaped := new(Prepared), 0, false, false
 		for id := from; id < to; id++ {
+			if path := shapes[id].AsPath(); len(path) > 0 && len(path) <= mostUnindexed {
+				boxes[id], sum, shaped = geom.BoundsOf(path), sum+len(path), true
+				others = others || shapes[id].Type() != geom.TypePolygon
+				continue
+			}
 			boxes[id] = p.Load(shapes[id]).Box
 			sum, others = sum+p.Vertices, others || p.Vertices > 0 && !p.Is(geom.TypePolygon)
 			if !shaped && p.Vertices > 0 {

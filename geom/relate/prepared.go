@@ -65,6 +65,9 @@ func (p *Prepared) sharedGrid() *grid {
 // Is is [geom.Shape.Is], without a wait for bytes that are seldom in the cache.
 func (p *Prepared) Is(single geom.Type) bool { return p.multi == single.Multi() }
 
+// IsOnePath reports whether p is a single point, line or ring.
+func (p *Prepared) IsOnePath() bool { return p.paths == 1 }
+
 func (p *Prepared) isSmall() bool { return p.Vertices <= mostUnindexed }
 
 func (p *Prepared) isCollection() bool { return p.Is(geom.TypeCollection) }

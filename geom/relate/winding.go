@@ -1,6 +1,10 @@
 package relate
 
-import "github.com/gander-geo/gander/geom"
+import (
+	"math"
+
+	"github.com/gander-geo/gander/geom"
+)
 
 // InteriorOnLeft reports, exactly, whether a polygon lies to the left of one of its rings.
 func (p *Prepared) InteriorOnLeft(part, path int32) bool {
@@ -25,10 +29,11 @@ func (p *Prepared) findWindings() *[][]bool {
 
 // IsAnticlockwise reports, exactly, which way a simple ring runs. It looks at the turn at its least vertex.
 func IsAnticlockwise(ring []geom.Point) bool {
-	least := 0
+	// Comparing each vertex with the least so far would mispredict most branches.
+	least, corner := 0, geom.Point{X: geom.BoundsOf(ring).MinX, Y: math.Inf(1)}
 	for i, v := range ring {
-		if v.Before(ring[least]) {
-			least = i
+		if v.X == corner.X && v.Y < corner.Y {
+			least, corner = i, v
 		}
 	}
 	return geom.Orient(Neighbor(ring, least, -1), ring[least], Neighbor(ring, least, 1)) > 0
