@@ -100,10 +100,21 @@ func (g *Grouper) Assign(keys Keys) (groups, founders []int32) {
 
 // Find gives each row its group, or [NoRow] if its key was never assigned.
 func (g *Grouper) Find(keys Keys) []int32 {
-	groups := make([]int32, len(keys.hashes))
-	for row, hash := range keys.hashes {
-		key, head := keys.at(row)
-		groups[row] = g.slotOf(hash, head, key).group - 1
+	const ahead = 128
+	groups, mask := make([]int32, len(keys.hashes)), uint32(len(g.slots)-1)
+	for from := 0; from < len(groups); from += ahead {
+		hashes := keys.hashes[from:min(from+ahead, len(groups))]
+		// With no branch on what they bring, these loads wait for memory together.
+		for i, hash := range hashes {
+			groups[from+i] = g.slots[hash&mask].group
+		}
+		for i, hash := range hashes {
+			key, head := keys.at(from + i)
+			if groups[from+i] != 0 {
+				groups[from+i] = g.slotOf(hash, head, key).group
+			}
+			groups[from+i]--
+		}
 	}
 	return groups
 }

@@ -57,17 +57,16 @@ const ShortCopy = 32
 func (c *Column) takeBytes(rows []int32, offsets []int) []byte {
 	size := offsets[len(rows)]
 	data, values, starts := make([]byte, size+ShortCopy), c.Data, c.Offsets
+	at, ends := 0, offsets[1:][:len(rows)]
 	for i, row := range rows {
-		at, end := offsets[i], offsets[i+1]
-		if end == at {
-			continue
-		}
 		// Most values fit one move, and what it writes beyond them is overwritten.
-		if from := starts[row]; end-at <= shortMove && from+shortMove <= len(values) {
-			*(*[shortMove]byte)(unsafe.Pointer(&data[at])) = *(*[shortMove]byte)(unsafe.Pointer(&values[from]))
+		if from := starts[max(row, 0)]; ends[i]-at <= ShortCopy && from+ShortCopy <= len(values) {
+			to, value := (*[2][shortMove]byte)(unsafe.Pointer(&data[at])), (*[2][shortMove]byte)(unsafe.Pointer(&values[from]))
+			to[0], to[1] = value[0], value[1]
 		} else {
-			CopyValue(data[at:], values[from:], end-at)
+			copy(data[at:ends[i]], values[from:])
 		}
+		at = ends[i]
 	}
 	return data[:size:size]
 }
