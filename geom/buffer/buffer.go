@@ -1,29 +1,41 @@
 // Package buffer grows and shrinks shapes, with GEOS's result.
 //
-// [Builder.Append] draws the round buffer of one point, line or polygon without
-// holes in Go, where its outline is a single ring and no choice along it is a
-// near tie. The ring is then GEOS's, to within rounding, though it may start
-// elsewhere. A shape of many parts or holes is done piece by piece, and these
-// may come in another order. GEOS does everything else.
+// [Builder.Append] buffers one point, line or valid polygon in Go, where the
+// result is one polygon or none, and no choice along it is a near tie. The rings
+// are then GEOS's, to within rounding, though they may start elsewhere and the
+// holes come in another order. A shape of many parts or holes is done piece by
+// piece, and these too may come in another order. GEOS does everything else.
+//
+// A huge shape is sure to have near ties, and GEOS could take minutes over it.
+// So there a tie may fall the other way, and a result of several parts is kept.
+// Along a vast path, the specks that GEOS can leave uncovered well within the
+// distance may be filled.
 package buffer
 
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/dissolve"
 	"github.com/gander-geo/gander/geom/geos"
 	"github.com/gander-geo/gander/geom/valid"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/index"
 )
+
+// The vertices of a huge shape, and of a vast path.
+const (
+	hugeVertices = 2000
+	vastVertices = 50_000
+)
+
+func isHuge(s *geom.Shape) bool { return len(s.WKB) >= hugeVertices*8*s.Layout.Stride() }
 
 // Builder holds memory that buffers reuse. Its zero value is ready, and serves
 // one goroutine at a time.
 type Builder struct {
 	shape   geom.Shape
-	path    []geom.Point
 	curve   curve
 	trimmer trimmer
 	checker valid.Checker
@@ -37,63 +49,100 @@ func (b *Builder) Append(w *work.Worker, dst []byte, g geom.WKB, distance float6
 	if math.IsNaN(distance) || math.IsInf(distance, 0) {
 		return dst, fmt.Errorf("the distance must be a finite number, not %v", distance)
 	}
-	if ring := b.outline(g, distance, style); ring != nil {
-		return geom.AppendPolygon(dst, ring), nil
+	if out, done, err := b.appendInPieces(w, dst, b.shape.Load(g), distance, style); done || err != nil {
+		return out, err
+	}
+	if out := b.appendOutline(w, dst, &b.shape, distance, style); out != nil {
+		return out, nil
 	}
 	if !g.IsNull() && g.Layout() != geom.XY {
 		g = geom.AppendFlat(nil, g, geom.XY)
 	}
-	if out, done, err := b.appendInPieces(w, dst, g, distance, style); done || err != nil {
-		return out, err
-	}
 	return w.GEOS().Apply(dst, g, func(g geos.Geom) geos.Geom { return g.Buffer(distance, style) })
 }
 
-// outline is the one ring of the buffer, or nil to leave it to GEOS.
-func (b *Builder) outline(g geom.WKB, distance float64, style geos.BufferStyle) []geom.Point {
-	if style.Cap != geos.CapRound || style.Join != geos.JoinRound || style.Segments < 1 || style.Segments > maxSegments {
+// appendOutline appends the buffer of a single shape, or gives nil to leave it to GEOS.
+func (b *Builder) appendOutline(w *work.Worker, dst []byte, s *geom.Shape, distance float64, style geos.BufferStyle) []byte {
+	if len(s.Parts) != 1 || len(s.Parts[0].Paths) == 0 || !b.draw(&s.Parts[0], distance, style) {
 		return nil
 	}
-	parts := b.shape.Load(g).Parts
-	if len(parts) != 1 || len(parts[0].Paths) != 1 || !b.loadPath(parts[0].Paths[0].XY, distance) {
+	c, isSmall := &b.curve, !isHuge(s)
+	switch {
+	case c.failed || c.doubtful && isSmall:
 		return nil
+	case len(c.ends) == 0:
+		return geom.AppendEmpty(dst, geom.TypePolygon, geom.XY)
+	case s.Parts[0].Type == geom.TypePoint:
+		return geom.AppendPolygon(dst, c.points)
+	case len(c.ends) == 1 && !c.looped && (geom.RingArea(c.points) < 0) == (distance > 0):
+		if out := b.ifValid(appendRing(geom.AppendHeader(dst, geom.TypePolygon, geom.XY, 1), c.points, distance < 0), len(dst)); out != nil {
+			return out
+		}
 	}
-	c := b.curve.start(distance, style.Segments)
-	switch closed := b.path[0] == b.path[len(b.path)-1]; {
-	case parts[0].Type == geom.TypePoint:
-		c.drawCircle(b.path[0])
-		return c.points
-	case parts[0].Type == geom.TypeLineString && !closed:
-		c.drawLine(b.path)
-	case parts[0].Type == geom.TypePolygon && closed && b.checker.Plainly(g):
-		c.drawRing(b.path)
-	default:
-		return nil
-	}
-	if c.doubtful {
-		return nil
-	}
-	if !c.looped && b.checker.IsSimpleRing(c.points) && geom.RingArea(c.points) < 0 {
-		return c.points
-	}
-	if ring := b.trimmer.trim(c.points, tie*distance); ring != nil && b.checker.IsSimpleRing(ring) {
-		return ring
-	}
-	return nil
+	return b.appendTrimmed(w, dst, distance < 0, isSmall)
 }
 
-// loadPath takes the vertices of path without repeats. It refuses a distance
-// that is not positive or is lost in the coordinates' rounding, and vertices so
-// close together that GEOS might drop some.
-func (b *Builder) loadPath(path []geom.Point, distance float64) bool {
-	b.path = slices.Compact(append(b.path[:0], path...))
-	for i, p := range b.path {
-		if !(distance > leastDistance*(math.Abs(p.X)+math.Abs(p.Y)+1)) {
-			return false
-		}
-		if i > 0 && !(p.Distance(b.path[i-1]) > shortSegment*distance) {
-			return false
-		}
+func (b *Builder) appendTrimmed(w *work.Worker, dst []byte, shrinks, isSmall bool) []byte {
+	backwards := 1
+	if isSmall {
+		backwards = 0
 	}
-	return distance < greatestDistance
+	rings, ok := b.trimmer.trim(w, &b.curve, shrinks, backwards)
+	if !ok || b.trimmer.doubtful && isSmall {
+		return nil
+	}
+	switch shells := putShellsFirst(rings, shrinks); {
+	case shells == 1 || len(rings) == 0 && shrinks:
+		return b.ifValid(appendPolygon(dst, rings, shrinks), len(dst))
+	case shells == 0 || isSmall: // only GEOS knows the order of its parts
+		return nil
+	default:
+		return b.ifValid(appendPolygons(dst, nest(rings[:shells], rings[shells:]), shrinks), len(dst))
+	}
+}
+
+func (b *Builder) ifValid(out []byte, start int) []byte {
+	if len(out) == start || !b.checker.Plainly(out[start:]) {
+		return nil
+	}
+	return out
+}
+
+// draw makes the curve of a part, and reports whether it is of a kind that has one.
+func (b *Builder) draw(part *geom.Part, distance float64, style geos.BufferStyle) bool {
+	if style.Segments < 1 || style.Segments > maxSegments || !(math.Abs(distance) < greatestDistance) {
+		return false
+	}
+	c, path := b.curve.start(math.Abs(distance), style), part.Paths[0].XY
+	switch {
+	case part.Type == geom.TypePolygon && b.checker.Plainly(part.WKB):
+		if c.drawRing(path, distance > 0); len(c.ends) > 0 {
+			b.drawHoles(part.Paths[1:], distance < 0)
+		}
+	case part.Type == geom.TypePolygon || distance <= 0:
+		return false
+	case part.Type == geom.TypePoint && style.Cap == geos.CapRound:
+		c.drawCircle(path[0])
+	case path[0] != path[len(path)-1]:
+		c.drawLine(path)
+	case b.checker.IsSimpleRing(path):
+		c.drawRing(path, true)
+		c.drawRing(path, false)
+	default:
+		return false
+	}
+	return true
+}
+
+// drawHoles draws neighbours one after another, for the trimmer's tree to be tight.
+func (b *Builder) drawHoles(holes []geom.Path, outside bool) {
+	if len(holes) <= manyHoles {
+		for _, hole := range holes {
+			b.curve.drawRing(hole.XY, outside)
+		}
+		return
+	}
+	for _, i := range index.HilbertOrderFunc(len(holes), func(i int) geom.Box { return holes[i].XY[0].Box() }) {
+		b.curve.drawRing(holes[i].XY, outside)
+	}
 }

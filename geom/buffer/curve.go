@@ -5,39 +5,59 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geos"
 )
 
 // What GEOS does at small scales, as shares of the distance.
 const (
-	// It may drop a concave vertex within 0.01 of the one before.
-	shortSegment = 0.0101
+	// It drops a concave vertex this close to the one before.
+	shortSegment = 0.01
 	// It draws one vertex at a corner where the offset segments end this close.
 	slightCorner = 1e-3
-	// It skips a vertex of the curve within 0.0001 of the one before.
-	nearVertex = 1.01e-4
+	// It skips a vertex of the curve this close to the one before.
+	nearVertex = 1e-4
 )
 
 // The range in which rounding stays well below all of those.
 const (
 	leastDistance    = 1e-9 // of the coordinates, so that angles are right to about 1e-7
 	greatestDistance = 1e12
-	tie              = 1e-6 // in radians, or shares of the distance
+	tie              = 1e-6 // in radians, or shares of a length
 	maxSegments      = 1000
 )
 
-// curve draws the line that keeps a distance from a path, clockwise around it.
-// Where the path is narrower than that or bends tightly, the curve crosses itself.
+// The sides of a path, numbered as [geom.Orient] does.
+const (
+	left  = 1
+	right = -1
+)
+
+// curve draws closed lines that keep a distance from paths, and have those on their
+// right. Where a path is narrower than that or bends tightly, the curve crosses itself.
 type curve struct {
-	points   []geom.Point
+	points []geom.Point
+	ends   []int // of each closed line in points
+	first  int   // where the one being drawn starts
+	// hidden marks, by their starts, some of the segments that are too near a path to
+	// be on the outline. It may be shorter than points.
+	hidden      []bool
+	leastToHide int // vertices of a path; vastVertices unless set
+
 	distance float64
+	style    geos.BufferStyle
 	circle   []geom.Point // the unit circle, clockwise from due east
-	looped   bool         // it is known to cross itself
-	doubtful bool         // GEOS might have drawn it otherwise
+	path     []geom.Point // the vertices that count, on the side being drawn
+	dense    bool         // whether one of them is within shortSegment of the next
+
+	looped   bool // it is known to cross itself
+	doubtful bool // GEOS might have drawn it otherwise
+	failed   bool // it is of no use
 }
 
-func (c *curve) start(distance float64, segments int) *curve {
-	c.points, c.distance, c.looped, c.doubtful = c.points[:0], distance, false, false
-	if len(c.circle) != 4*segments {
+func (c *curve) start(distance float64, style geos.BufferStyle) *curve {
+	c.points, c.ends, c.first, c.hidden = c.points[:0], c.ends[:0], 0, c.hidden[:0]
+	c.distance, c.style, c.looped, c.doubtful, c.failed = distance, style, false, false, false
+	if segments := style.Segments; len(c.circle) != 4*segments {
 		c.circle = make([]geom.Point, 4*segments)
 		for i := range segments {
 			sin, cos := math.Sincos(float64(i) * c.step())
@@ -51,141 +71,149 @@ func (c *curve) start(distance float64, segments int) *curve {
 // step is the angle that one segment of a circle spans.
 func (c *curve) step() float64 { return 2 * math.Pi / float64(len(c.circle)) }
 
-func (c *curve) add(p geom.Point) {
-	if n := len(c.points); n > 0 {
-		last := c.points[n-1]
-		dx, dy, near := p.X-last.X, p.Y-last.Y, nearVertex*c.distance
-		c.doubtful = c.doubtful || dx*dx+dy*dy < near*near
-	}
-	c.points = append(c.points, p)
+// isBelow compares a length with a share of the distance, and notes a near tie.
+func (c *curve) isBelow(length, share float64) bool {
+	c.doubtful = c.doubtful || math.Abs(length-share*c.distance) < tie*c.distance
+	return length < share*c.distance
 }
 
-func plus(p, v geom.Point) geom.Point { return geom.Point{X: p.X + v.X, Y: p.Y + v.Y} }
+// isNear is isBelow for the way from p to q, and quick if that is far longer.
+func (c *curve) isNear(p, q geom.Point, share float64) bool {
+	return squaredDistance(p, q) < 2*share*share*c.distance*c.distance && c.isBelow(p.Distance(q), share)
+}
 
-// rotate turns v by the angle of a unit vector.
-func rotate(v, by geom.Point) geom.Point {
-	return geom.Point{X: v.X*by.X - v.Y*by.Y, Y: v.X*by.Y + v.Y*by.X}
+func squaredDistance(p, q geom.Point) float64 { return (p.X-q.X)*(p.X-q.X) + (p.Y-q.Y)*(p.Y-q.Y) }
+
+func (c *curve) add(p geom.Point) {
+	if n := len(c.points); n == c.first || !c.isNear(p, c.points[n-1], nearVertex) {
+		c.points = append(c.points, p)
+	}
+}
+
+// close ends a line that was drawn on one side of its path.
+func (c *curve) close(side int) {
+	if len(c.points) < c.first+3 {
+		c.failed = true
+		return
+	}
+	if start := c.points[c.first]; c.points[len(c.points)-1] != start {
+		c.doubtful = c.doubtful || c.isNear(start, c.points[len(c.points)-1], nearVertex)
+		c.points = append(c.points, start)
+	}
+	if side == right {
+		slices.Reverse(c.points[c.first:])
+		if len(c.hidden) > c.first {
+			c.padHidden()
+			slices.Reverse(c.hidden[c.first:])
+		}
+	}
+	c.ends, c.first = append(c.ends, len(c.points)), len(c.points)
+}
+
+// load takes the vertices of path without repeats. It fails if the distance is lost
+// in their rounding.
+func (c *curve) load(path []geom.Point) bool {
+	c.path, c.dense = slices.Compact(append(c.path[:0], path...)), false
+	for i, p := range c.path {
+		c.failed = c.failed || !(c.distance > leastDistance*(math.Abs(p.X)+math.Abs(p.Y)+1))
+		c.dense = c.dense || i > 0 && c.isNear(p, c.path[i-1], shortSegment)
+	}
+	return !c.failed
+}
+
+// dropDents drops the vertices that are concave on one side, and close to the one
+// before. Each round spares the second vertex, and the one after each that it drops.
+func (c *curve) dropDents(side int) {
+	for before := 0; c.dense && before != len(c.path); {
+		before = len(c.path)
+		kept := c.path[:2]
+		for i := 2; i < before; i++ {
+			last := kept[len(kept)-1]
+			if i+1 < before && c.isNear(last, c.path[i], shortSegment) && geom.Orient(last, c.path[i], c.path[i+1]) == side {
+				i++
+			}
+			kept = append(kept, c.path[i])
+		}
+		c.path = kept
+	}
 }
 
 func (c *curve) drawCircle(centre geom.Point) {
-	for _, unit := range c.circle {
-		c.points = append(c.points, geom.Point{X: centre.X + c.distance*unit.X, Y: centre.Y + c.distance*unit.Y})
+	if c.load([]geom.Point{centre}) {
+		for _, unit := range c.circle {
+			c.points = append(c.points, geom.Point{X: centre.X + c.distance*unit.X, Y: centre.Y + c.distance*unit.Y})
+		}
+		c.close(left)
 	}
-	c.points = append(c.points, c.points[0])
 }
 
-// drawLine goes out along the left of path and back along its right. It leaves
-// path as it was.
+// drawLine goes out along the left of an open path, and back along its right.
 func (c *curve) drawLine(path []geom.Point) {
-	for range 2 {
-		last := c.drawSide(c.offset(path[0], path[1], left), path[2:], left)
-		c.add(last.moved.B)
-		for _, unit := range c.circle[1 : len(c.circle)/2] {
-			c.points = append(c.points, plus(last.B, rotate(last.normal, unit)))
-		}
-		c.points = append(c.points, geom.Point{X: last.B.X - last.normal.X, Y: last.B.Y - last.normal.Y})
-		slices.Reverse(path)
-	}
-	c.add(c.points[0])
-}
-
-// drawRing follows the outside of a simple ring in the ring's own direction, as
-// GEOS does, for that decides where the vertex of a slight corner goes.
-func (c *curve) drawRing(ring []geom.Point) {
-	side := left
-	if geom.RingArea(ring) > 0 {
-		side = right
-	}
-	c.drawSide(c.offset(ring[len(ring)-2], ring[0], side), ring[1:], side)
-	if c.add(c.points[0]); side == right {
-		slices.Reverse(c.points)
-	}
-}
-
-// The sides of a path, numbered as [geom.Orient] does.
-const (
-	left  = 1
-	right = -1
-)
-
-// offset is a segment of the path, and its copy moved aside by normal.
-type offset struct {
-	geom.Segment
-	moved  geom.Segment
-	normal geom.Point
-}
-
-func (c *curve) offset(a, b geom.Point, side int) offset {
-	reach, length := float64(side)*c.distance, a.Distance(b)
-	normal := geom.Point{X: -(reach * (b.Y - a.Y) / length), Y: reach * (b.X - a.X) / length}
-	return offset{geom.Segment{A: a, B: b}, geom.Segment{A: plus(a, normal), B: plus(b, normal)}, normal}
-}
-
-// drawSide draws the corners from one segment on through rest, and returns the last.
-func (c *curve) drawSide(from offset, rest []geom.Point, side int) offset {
-	for _, p := range rest {
-		to := c.offset(from.B, p, side)
-		switch geom.Orient(from.A, from.B, p) {
-		case side:
-			c.drawInnerCorner(&from, &to)
-		case -side:
-			c.drawOuterCorner(&from, &to, side)
-		default: // straight on needs no vertex; straight back is left to GEOS
-			c.doubtful = c.doubtful || from.A.Before(from.B) != from.B.Before(p)
-		}
-		from = to
-	}
-	return from
-}
-
-func (c *curve) isSlight(from, to *offset) bool {
-	gap := from.moved.B.Distance(to.moved.A) / c.distance
-	c.doubtful = c.doubtful || math.Abs(gap-slightCorner) < tie
-	return gap < slightCorner
-}
-
-// drawOuterCorner draws an arc in equal steps, as near to a circle's as may be.
-func (c *curve) drawOuterCorner(from, to *offset, side int) {
-	if c.add(from.moved.B); c.isSlight(from, to) {
-		return
-	}
-	u, v := from.normal, to.normal
-	angle := math.Atan2(math.Abs(u.X*v.Y-u.Y*v.X), u.X*v.X+u.Y*v.Y)
-	steps := int((angle+tie)/c.step() + 0.5)
-	c.doubtful = c.doubtful || steps > 1 && steps != int((angle-tie)/c.step()+0.5)
-	if steps > 1 {
-		var turn geom.Point
-		turn.Y, turn.X = math.Sincos(-float64(side) * angle / float64(steps))
-		for range steps - 1 {
-			u = rotate(u, turn)
-			c.points = append(c.points, plus(from.B, u))
-		}
-	}
-	c.add(to.moved.A)
-}
-
-// drawInnerCorner joins the offset segments where they meet. If they are too
-// short to, it draws both in full and links them by a dip towards the corner.
-func (c *curve) drawInnerCorner(from, to *offset) {
-	switch from.moved.Meet(to.moved) {
-	case geom.Cross:
-		c.add(from.moved.Crossing(to.moved))
-	case geom.Touch:
-		c.add(from.moved.TouchPoint(to.moved))
-	case geom.Overlap:
-		c.doubtful = true
-	case geom.Apart:
-		if c.add(from.moved.B); c.isSlight(from, to) {
+	for _, side := range [...]int{left, right} {
+		if (side == left || c.dense) && !c.load(path) {
 			return
 		}
-		depth := 1.0 / 2
-		if len(c.circle) >= 32 {
-			depth = 1.0 / 81
+		if c.dropDents(side); side == right {
+			slices.Reverse(c.path)
 		}
-		for _, v := range [...]geom.Point{from.normal, to.normal} {
-			c.add(geom.Point{X: from.B.X + (1-depth)*v.X, Y: from.B.Y + (1-depth)*v.Y})
-		}
-		c.add(to.moved.A)
-		c.looped = true
+		last := c.drawSide(c.offset(c.path[0], c.path[1], left), 2, left)
+		c.drawCap(&last)
 	}
+	c.close(left)
+}
+
+// drawRing follows one side of a simple ring in the ring's own direction, as GEOS does,
+// for that decides where the vertex of a slight corner goes. Like GEOS, it draws
+// nothing inside a ring that is plainly too narrow.
+func (c *curve) drawRing(ring []geom.Point, outside bool) {
+	area, side := geom.RingArea(ring), left
+	if !c.load(ring) || !outside && c.isNarrow(ring, area) {
+		return
+	}
+	if (area > 0) == outside {
+		side = right
+	}
+	vertices := len(c.path)
+	if c.dropDents(side); len(c.path) < 4 {
+		c.failed = true
+		return
+	}
+	c.drawSide(c.offset(c.path[len(c.path)-2], c.path[0], side), 1, side)
+	if !outside && c.isInverted(ring, vertices) {
+		c.points = c.points[:c.first]
+		return
+	}
+	c.close(side)
+}
+
+// isNarrow judges a triangle by its inner circle, and any other ring by its box.
+func (c *curve) isNarrow(ring []geom.Point, area float64) bool {
+	if len(ring) == 4 {
+		return c.isBelow(2*math.Abs(area)/geom.PathLength(ring), 1)
+	}
+	box := geom.BoundsOf(ring)
+	return c.isBelow(min(box.MaxX-box.MinX, box.MaxY-box.MinY), 2)
+}
+
+// isInverted reports whether GEOS takes the line just drawn for one that has turned
+// inside out: it is short, and no vertex or midpoint keeps its distance from a small ring.
+func (c *curve) isInverted(ring []geom.Point, vertices int) bool {
+	const mostVertices, mostGrowth, enough = 8, 4, 0.99
+	line := c.points[c.first:]
+	if vertices > mostVertices || len(line)+1 > mostGrowth*vertices {
+		return false
+	}
+	for i, p := range line {
+		next := line[(i+1)%len(line)]
+		for _, probe := range [...]geom.Point{p, {X: (p.X + next.X) / 2, Y: (p.Y + next.Y) / 2}} {
+			least := math.Inf(1)
+			for k, end := range ring[1:] {
+				least = min(least, geom.Segment{A: ring[k], B: end}.DistanceToPoint(probe))
+			}
+			if !c.isBelow(least, enough) {
+				return false
+			}
+		}
+	}
+	return true
 }

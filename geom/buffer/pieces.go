@@ -8,7 +8,7 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 )
 
-// The fewest parts, and holes, that are buffered one by one.
+// The fewest parts, and holes, that are buffered one by one. A huge shape's parts always are.
 const (
 	manyParts = 4
 	manyHoles = 32
@@ -16,9 +16,9 @@ const (
 
 // appendInPieces buffers a shape of many parts or holes, if that can be done for each
 // by itself. The time that GEOS takes for them all grows with the square of their number.
-func (b *Builder) appendInPieces(w *work.Worker, dst []byte, g geom.WKB, distance float64, style geos.BufferStyle) (_ []byte, done bool, err error) {
-	switch parts := b.shape.Load(g).Parts; {
-	case len(parts) >= manyParts && (distance > 0 || g.Type() == geom.TypeMultiPolygon && b.checker.Plainly(g)):
+func (b *Builder) appendInPieces(w *work.Worker, dst []byte, s *geom.Shape, distance float64, style geos.BufferStyle) (_ []byte, done bool, err error) {
+	switch g, parts := s.WKB, s.Parts; {
+	case (len(parts) >= manyParts || len(parts) > 1 && isHuge(s)) && (distance > 0 || g.Type() == geom.TypeMultiPolygon && b.checker.Plainly(g)):
 		each, err := b.each(w, len(parts), style, func(i int) (geom.WKB, float64) { return parts[i].WKB, distance })
 		if each = slices.DeleteFunc(each, geom.WKB.IsEmpty); err != nil || len(each) == 0 {
 			return geom.AppendEmpty(dst, geom.TypePolygon, geom.XY), true, err
@@ -43,8 +43,9 @@ func (b *Builder) appendHoled(w *work.Worker, dst []byte, rings []geom.Path, dis
 		return dst, false, err
 	}
 	var result [][]geom.Point
+	var shape geom.Shape
 	for i, piece := range each {
-		for _, part := range b.shape.Load(piece).Parts {
+		for _, part := range shape.Load(piece).Parts {
 			if i > 0 && len(part.Paths) > 1 { // only rounding gives a hole an island
 				return dst, false, nil
 			}

@@ -1,145 +1,190 @@
 package buffer
 
 import (
-	"cmp"
-	"math/bits"
+	"errors"
 	"slices"
+	"sort"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/work"
 )
 
-// What a trimmer spends for each segment, before it gives way to GEOS.
-const (
-	testsPerSegment  = 1000
-	passesPerSegment = 32
-)
+var errLeftToGEOS = errors.New("the curve touches itself")
 
-// trimmer cuts the loops off a curve that crosses itself. The buffer is where
-// the curve winds clockwise at least once, so its outline is made of the
-// stretches that have no winding on their left.
+// trimmer cuts the loops off a curve that crosses itself.
+//
+// What is within the distance of the paths is where the curve winds clockwise at
+// least once. A walk that changes strand at every crossing keeps the same number of
+// windings on its left, and the outline is the walks that have none. Those go from
+// where they leave one strand to where they next enter one, except beside a speck
+// that the curve winds around backwards. Few such walks come full circle, and only
+// for them are the windings counted.
 type trimmer struct {
-	curve  []geom.Point
-	boxes  []geom.Box // a binary tree over consecutive segments; node i has 2i and 2i+1
-	budget int
-	passes []pass
-	places []int32 // of each pass, by its id, once they are sorted
-	ring   []geom.Point
+	tree      segmentTree
+	crosser   crosser
+	passes    []pass
+	visited   []bool
+	points    []geom.Point // of all rings
+	sources   []int        // for each edge of the latest, the segment that it lies on
+	probes    []probe
+	rings     [][]geom.Point
+	backwards int
+	doubtful  bool // rounding may give GEOS another vertex
 }
 
-// pass is one of the two times that the curve goes through a crossing.
-type pass struct {
-	at      geom.Point
-	along   float64 // from the start of its segment
-	segment int32
-	id      int32 // the other pass has id^1
-	winding int32 // gained here, on the curve's left
+// trim gives the rings around all that the curve leaves uncovered, with that on their
+// left. If inverse, what is far away counts as covered. It fails if the curve touches
+// itself, or winds backwards more often than allowed: 0 or 1 times.
+func (t *trimmer) trim(w *work.Worker, c *curve, inverse bool, backwards int) (rings [][]geom.Point, ok bool) {
+	t.tree.load(c)
+	t.backwards = backwards
+	t.points, t.probes, t.rings = t.points[:0], t.probes[:0], t.rings[:0]
+	if !t.findPasses(w) || !t.findRings() || !t.countWindings() {
+		return nil, false
+	}
+	for _, p := range t.probes {
+		if inverse {
+			p.windings++
+		}
+		switch {
+		case p.windings < -backwards:
+			return nil, false
+		case p.windings != 0:
+		case p.isBroken: // GEOS's joins can leave a crack that runs deep, here from a ring to a hidden segment
+			c.hidden = c.hidden[:0]
+			return t.trim(w, c, inverse, backwards)
+		default:
+			t.rings = append(t.rings, t.points[p.from:p.to])
+		}
+	}
+	return t.rings, true
 }
 
-// trim gives the outline of a closed curve. It gives nil if that is more than one
-// ring, or if the curve touches itself, or crosses within near of a crossing or vertex.
-func (t *trimmer) trim(curve []geom.Point, near float64) []geom.Point {
-	t.startOutside(curve)
-	segments := len(t.curve) - 1
-	if geom.Orient(t.curve[segments-1], t.curve[0], t.curve[1]) != right {
+func (t *trimmer) findPasses(w *work.Worker) bool {
+	count := (len(t.tree.segments) + blockSize - 1) / blockSize
+	if count <= 1 {
+		t.passes = t.crosser.find(&t.tree, 0, t.backwards+1)
+		t.doubtful = t.crosser.doubtful
+		return !t.crosser.failed
+	}
+	var crossers work.Local[crosser]
+	blocks := make([]crosser, count)
+	err := w.ForEach(count, func(w *work.Worker, i int) error {
+		x := crossers.Get(w)
+		passes := slices.Clone(x.find(&t.tree, i, t.backwards+1))
+		if blocks[i] = (crosser{passes: passes, doubtful: x.doubtful}); x.failed {
+			return errLeftToGEOS
+		}
 		return nil
-	}
-	t.index()
-	t.passes, t.budget = t.passes[:0], testsPerSegment*segments
-	for node := 1; node < len(t.boxes)/2; node++ {
-		if !t.cross(2*node, 2*node+1) {
-			return nil
-		}
-	}
-	slices.SortFunc(t.passes, func(a, b pass) int {
-		if a.segment != b.segment {
-			return int(a.segment - b.segment)
-		}
-		return cmp.Compare(a.along, b.along)
 	})
-	t.places = slices.Grow(t.places[:0], len(t.passes))[:len(t.passes)]
-	exits, winding := 0, int32(0)
-	for i, p := range t.passes {
-		// Rounding must not be able to change the order of crossings and vertices.
-		if p.along < near || p.at.Distance(t.curve[p.segment+1]) < near ||
-			i > 0 && p.segment == t.passes[i-1].segment && p.along-t.passes[i-1].along < near {
-			return nil
-		}
-		t.places[p.id] = int32(i)
-		if winding += p.winding; winding == 0 {
-			exits++
-		}
+	t.passes, t.doubtful = nil, false
+	for _, block := range blocks {
+		t.passes, t.doubtful = append(t.passes, block.passes...), t.doubtful || block.doubtful
 	}
-	return t.follow(exits)
+	return err == nil
 }
 
-// startOutside copies a closed curve from its least vertex, which is on the outline.
-func (t *trimmer) startOutside(curve []geom.Point) {
-	least := 0
-	for i, p := range curve {
-		if p.Before(curve[least]) {
-			least = i
+// findRings finds the walks that come full circle, and the lines that cross nothing.
+func (t *trimmer) findRings() bool {
+	t.visited = append(t.visited[:0], make([]bool, len(t.passes))...)
+	next, first := 0, 0
+	for _, end := range t.tree.ends {
+		if from := len(t.points); (next == len(t.passes) || int(t.passes[next].segment) >= end) && !t.tree.isHidden(first) {
+			t.points, t.sources = append(t.points, t.tree.points[first]), t.sources[:0]
+			if t.traceSegments(first, end-1); !t.keep(from, true) {
+				return false
+			}
 		}
+		for ; next < len(t.passes) && int(t.passes[next].segment) < end; next++ {
+			if from := len(t.points); t.mayStart(next) && !t.keep(from, t.traceWalk(next)) {
+				return false
+			}
+		}
+		first = end
 	}
-	t.curve = append(append(t.curve[:0], curve[least:]...), curve[1:least+1]...)
+	return true
 }
 
-func (t *trimmer) segment(i int) geom.Segment { return geom.Segment{A: t.curve[i], B: t.curve[i+1]} }
+// mayStart reports whether a walk from a pass is new, and could be on the outline.
+func (t *trimmer) mayStart(pass int) bool {
+	p := &t.passes[pass]
+	return !t.visited[pass] && (!p.enters || t.backwards > 0 && p.other != hiddenSegment)
+}
 
-func (t *trimmer) index() {
-	segments := len(t.curve) - 1
-	leaves := 1 << bits.Len(uint(segments-1))
-	t.boxes = slices.Grow(t.boxes[:0], 2*leaves)[:2*leaves]
-	for i := range leaves {
-		if t.boxes[leaves+i] = geom.EmptyBox(); i < segments {
-			t.boxes[leaves+i] = t.segment(i).Box()
+// firstPass is the place of the first pass on or after a segment.
+func (t *trimmer) firstPass(segment int) int {
+	return sort.Search(len(t.passes), func(i int) bool { return int(t.passes[i].segment) >= segment })
+}
+
+// turn is the other pass through p's crossing, or -1 if that cannot be on the outline.
+func (t *trimmer) turn(p pass) int {
+	if (p.enters || t.backwards > 0) && p.other != hiddenSegment {
+		for other := t.firstPass(int(p.other)); other < len(t.passes) && t.passes[other].segment == p.other; other++ {
+			if t.passes[other].other == p.segment {
+				return other
+			}
 		}
 	}
-	for node := leaves - 1; node > 0; node-- {
-		t.boxes[node] = t.boxes[2*node].Union(t.boxes[2*node+1])
+	return -1
+}
+
+// traceWalk copies the walk from a pass as far as it is new, and reports whether it closes.
+func (t *trimmer) traceWalk(start int) bool {
+	t.points, t.sources = append(t.points, t.crossing(start)), t.sources[:0]
+	for at := start; at >= 0 && !t.visited[at]; {
+		t.visited[at] = true
+		from, next := int(t.passes[at].segment), at+1
+		if first, end := t.tree.lineOf(from); next == len(t.passes) || int(t.passes[next].segment) >= end {
+			t.traceSegments(from, end-1)
+			from, next = first, t.firstPass(first)
+		}
+		to := int(t.passes[next].segment)
+		t.traceSegments(from, to)
+		t.lineTo(t.crossing(next), to)
+		if at = t.turn(t.passes[next]); at == start {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *trimmer) traceSegments(from, to int) {
+	for segment := from; segment < to; segment++ {
+		t.lineTo(t.tree.points[segment+1], segment)
 	}
 }
 
-// cross records the crossings between two nodes of one level, a before b.
-func (t *trimmer) cross(a, b int) bool {
-	if !t.boxes[a].Intersects(t.boxes[b]) {
-		return true
+func (t *trimmer) lineTo(p geom.Point, segment int) {
+	if p != t.points[len(t.points)-1] {
+		t.points, t.sources = append(t.points, p), append(t.sources, segment)
 	}
-	leaves := len(t.boxes) / 2
-	if t.budget--; a < leaves {
-		return t.budget > 0 && t.cross(2*a, 2*b) && t.cross(2*a, 2*b+1) && t.cross(2*a+1, 2*b) && t.cross(2*a+1, 2*b+1)
-	}
-	i, j, segments := a-leaves, b-leaves, len(t.curve)-1
-	if j == i+1 || j-i == segments-1 {
-		return true // neighbours; if they overlap, one also touches a third segment
-	}
-	s, o := t.segment(i), t.segment(j)
-	if meeting := s.Meet(o); meeting != geom.Cross {
-		return meeting == geom.Apart
-	}
-	at, id, winding := s.Crossing(o), int32(len(t.passes)), int32(geom.Orient(o.A, o.B, s.A))
-	t.passes = append(t.passes,
-		pass{at, s.A.Distance(at), int32(i), id, winding},
-		pass{at, o.A.Distance(at), int32(j), id + 1, -winding})
-	return len(t.passes) < passesPerSegment*segments
 }
 
-// follow goes along the outside, changing strand at each crossing. The ring is
-// the whole outline only if it takes every exit from the inside.
-func (t *trimmer) follow(exits int) []geom.Point {
-	t.ring = t.ring[:0]
-	from := 0
-	for next := 0; next < len(t.passes); exits-- {
-		entry := t.passes[next]
-		if entry.winding < 0 || exits == 0 {
-			return nil
+func (t *trimmer) crossing(pass int) geom.Point {
+	p := &t.passes[pass]
+	switch s := t.tree.segment(int(p.segment)); {
+	case p.other != hiddenSegment:
+		return s.Crossing(t.tree.segment(int(p.other)))
+	case p.enters:
+		return s.B
+	default:
+		return s.A
+	}
+}
+
+// keep takes what was traced from a place in points on: a ring, or just probes along a
+// walk that broke off. It fails for a ring so small that rounding could misplace its probe.
+func (t *trimmer) keep(from int, closes bool) bool {
+	walk := t.points[from:]
+	if closes {
+		return t.addProbe(walk, t.sources, probe{from: from, to: len(t.points)})
+	}
+	for start, end, length := 0, 1, 0.0; end < len(walk) && len(t.tree.hidden) > 0; end++ {
+		if length += walk[end-1].Distance(walk[end]); length > t.tree.distance {
+			t.addProbe(walk[start:end+1], t.sources[start:], probe{isBroken: true})
+			start, length = end, 0
 		}
-		t.ring = append(append(t.ring, t.curve[from:entry.segment+1]...), entry.at)
-		exit := t.places[entry.id^1]
-		from, next = int(t.passes[exit].segment)+1, int(exit)+1
 	}
-	if exits != 0 {
-		return nil
-	}
-	t.ring = append(t.ring, t.curve[from:]...)
-	return t.ring
+	t.points = t.points[:from]
+	return true
 }

@@ -1,0 +1,165 @@
+package buffer
+
+import (
+	"cmp"
+	"math"
+
+	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/geos"
+)
+
+// offset is a segment of the path, and its copy moved aside by normal.
+type offset struct {
+	geom.Segment
+	moved  geom.Segment
+	normal geom.Point
+}
+
+func (c *curve) offset(a, b geom.Point, side int) offset {
+	reach, length := float64(side)*c.distance, a.Distance(b)
+	normal := geom.Point{X: -(reach * (b.Y - a.Y) / length), Y: reach * (b.X - a.X) / length}
+	return offset{geom.Segment{A: a, B: b}, geom.Segment{A: plus(a, normal), B: plus(b, normal)}, normal}
+}
+
+func plus(p, v geom.Point) geom.Point { return geom.Point{X: p.X + v.X, Y: p.Y + v.Y} }
+
+func scaled(v geom.Point, by float64) geom.Point { return geom.Point{X: v.X * by, Y: v.Y * by} }
+
+// rotate turns v by the angle of a unit vector.
+func rotate(v, by geom.Point) geom.Point {
+	return geom.Point{X: v.X*by.X - v.Y*by.Y, Y: v.X*by.Y + v.Y*by.X}
+}
+
+// drawSide draws the corners from one segment on through the path from a place in
+// it, and returns the last segment.
+func (c *curve) drawSide(from offset, next, side int) offset {
+	hides := len(c.path) >= cmp.Or(c.leastToHide, vastVertices) && c.style.Join == geos.JoinRound && c.style.Cap == geos.CapRound
+	for ; next < len(c.path); next++ {
+		p, drawn := c.path[next], len(c.points)
+		to := c.offset(from.B, p, side)
+		switch geom.Orient(from.A, from.B, p) {
+		case side:
+			c.drawInnerCorner(&from, &to)
+		case -side:
+			c.drawOuterCorner(&from, &to, side)
+		default: // straight on needs no vertex; straight back is left to GEOS
+			c.failed = c.failed || from.A.Before(from.B) != from.B.Before(p)
+		}
+		if hides && c.looped && squaredDistance(from.B, p) < c.distance*c.distance {
+			c.hide(max(c.first, drawn-1), next-1)
+		}
+		from = to
+	}
+	return from
+}
+
+// drawCap ends the left side of a line.
+func (c *curve) drawCap(last *offset) {
+	c.add(last.moved.B)
+	across := geom.Point{X: last.B.X - last.normal.X, Y: last.B.Y - last.normal.Y}
+	switch c.style.Cap {
+	case geos.CapRound:
+		for _, unit := range c.circle[1 : len(c.circle)/2] {
+			c.points = append(c.points, plus(last.B, rotate(last.normal, unit)))
+		}
+		c.points = append(c.points, across)
+	case geos.CapFlat:
+		c.points = append(c.points, across)
+	case geos.CapSquare:
+		ahead := geom.Point{X: last.normal.Y, Y: -last.normal.X}
+		c.points = append(c.points, plus(last.moved.B, ahead), plus(across, ahead))
+	}
+}
+
+func (c *curve) drawOuterCorner(from, to *offset, side int) {
+	u, v := from.normal, to.normal
+	switch {
+	case c.isNear(from.moved.B, to.moved.A, slightCorner):
+		c.add(from.moved.B)
+	case c.style.Join == geos.JoinMitre:
+		reach := scaled(plus(u, v), c.distance*c.distance/(c.distance*c.distance+u.X*v.X+u.Y*v.Y))
+		c.failed = c.failed || !c.isBelow(reach.Distance(geom.Point{}), c.style.MitreLimit) // GEOS cuts it off
+		c.add(plus(from.B, reach))
+	default:
+		if c.add(from.moved.B); c.style.Join == geos.JoinRound {
+			c.drawArc(from.B, u, v, side)
+		}
+		c.add(to.moved.A)
+	}
+}
+
+// drawArc draws the vertices between two normals in equal steps, as near to a circle's as may be.
+func (c *curve) drawArc(centre, u, v geom.Point, side int) {
+	angle := math.Atan2(math.Abs(u.X*v.Y-u.Y*v.X), u.X*v.X+u.Y*v.Y)
+	steps := int(angle/c.step() + 0.5)
+	if most := int((angle+tie)/c.step() + 0.5); most > 1 && most != int((angle-tie)/c.step()+0.5) {
+		c.doubtful = true
+	}
+	if steps > 1 {
+		var turn geom.Point
+		turn.Y, turn.X = math.Sincos(-float64(side) * angle / float64(steps))
+		for range steps - 1 {
+			u = rotate(u, turn)
+			c.points = append(c.points, plus(centre, u))
+		}
+	}
+}
+
+// drawInnerCorner joins the offset segments where they meet. If they are too
+// short to, it draws both in full and links them by a dip towards the corner.
+func (c *curve) drawInnerCorner(from, to *offset) {
+	switch from.moved.Meet(to.moved) {
+	case geom.Cross:
+		c.add(from.moved.Crossing(to.moved))
+	case geom.Touch:
+		c.add(from.moved.TouchPoint(to.moved))
+	case geom.Overlap:
+		c.failed = true
+	case geom.Apart:
+		if c.add(from.moved.B); c.isNear(from.moved.B, to.moved.A, slightCorner) {
+			return
+		}
+		depth := 1.0 / 2
+		if c.style.Segments >= 8 && c.style.Join == geos.JoinRound {
+			depth = 1.0 / 81
+		}
+		c.add(plus(from.B, scaled(from.normal, 1-depth)))
+		c.add(plus(from.B, scaled(to.normal, 1-depth)))
+		c.add(to.moved.A)
+		c.looped = true
+	}
+}
+
+// hide marks those of the latest segments that lie deep in the disc of a vertex near
+// a corner. Where vertices are close, that is most segments and nearly all crossings.
+func (c *curve) hide(from, corner int) {
+	// A round buffer covers all that is nearer than the chords of its arcs, which
+	// span a step and a half at most.
+	half := 0.75 * c.step()
+	inner := c.distance * max(0, 1-half*half/2-slightCorner/2)
+	covers := func(vertex, segment int) bool {
+		return uint(vertex) < uint(len(c.path)) &&
+			squaredDistance(c.path[vertex], c.points[segment]) < inner*inner && squaredDistance(c.path[vertex], c.points[segment+1]) < inner*inner
+	}
+	const farthest = 256
+	c.padHidden()
+	for segment, witness := from, corner; segment < len(c.hidden); segment++ {
+		found := covers(witness, segment) || covers(corner, segment)
+		for away := 1; !found && away <= farthest; away *= 2 {
+			if witness = corner + away; !covers(witness, segment) {
+				witness = corner - away
+			}
+			found = covers(witness, segment)
+		}
+		c.hidden[segment] = found
+	}
+}
+
+// padHidden gives each segment drawn so far a place in hidden.
+func (c *curve) padHidden() {
+	c.hidden = append(c.hidden, make([]bool, max(0, len(c.points)-1-len(c.hidden)))...)
+}
+
+func (c *curve) isHidden(segment int) bool { return segment < len(c.hidden) && c.hidden[segment] }
+
+func (c *curve) segment(i int) geom.Segment { return geom.Segment{A: c.points[i], B: c.points[i+1]} }
