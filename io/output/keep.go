@@ -13,6 +13,7 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/s3"
 )
 
 // previous finds the file that `overwrite: false` keeps, as a local path; "" if there is none.
@@ -21,13 +22,19 @@ func (o *Output) previous(ctx context.Context, layer string) (string, error) {
 		return "", nil
 	}
 	final := o.layout.finalPath(layer)
+	if _, isKept := o.kept[final]; !isKept && o.bucket != nil {
+		state, err := o.stateOf(ctx, final) // before the download, which is then no older
+		if o.kept[final] = state; err != nil {
+			return "", err
+		}
+	}
 	path, err := o.inputs.Fetch(ctx, final)
 	var info fs.FileInfo
 	if err == nil {
 		info, err = os.Stat(path)
 	}
 	if o.bucket == nil {
-		o.kept[final] = o.stateOf(final)
+		o.kept[final] = o.stateOfFiles(final)
 	}
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0:
@@ -51,8 +58,15 @@ func (o *Output) withSidecars(path string) []string {
 	return paths
 }
 
-// stateOf changes when a file or its sidecars do.
-func (o *Output) stateOf(path string) (state string) {
+// stateOf changes when a file or an object does.
+func (o *Output) stateOf(ctx context.Context, path string) (string, error) {
+	if _, key, isS3 := s3.Split(path); isS3 {
+		return o.bucket.Version(ctx, key)
+	}
+	return o.stateOfFiles(path), nil
+}
+
+func (o *Output) stateOfFiles(path string) (state string) {
 	for _, file := range o.withSidecars(path) {
 		if info, err := os.Stat(file); err == nil && info.Size() > 0 {
 			state += fmt.Sprintln(file, info.Size(), info.ModTime().UnixNano())
@@ -62,14 +76,20 @@ func (o *Output) stateOf(path string) (state string) {
 }
 
 // checkKept refuses to replace a file that holds more than was copied from it.
-func (o *Output) checkKept() error {
-	for path, state := range o.kept {
-		if o.stateOf(path) != state {
-			return diag.Errorf("another program changed %s during the run, and its changes would be lost", filepath.Base(path)).
-				Hintf("run again when nothing else is writing to it")
+func (o *Output) checkKept(ctx context.Context) error {
+	for path, before := range o.kept {
+		if state, err := o.stateOf(ctx, path); err != nil {
+			return err
+		} else if state != before {
+			return changedMeanwhile(path)
 		}
 	}
 	return nil
+}
+
+func changedMeanwhile(path string) error {
+	return diag.Errorf("another program changed %s during the run, and its changes would be lost", filepath.Base(path)).
+		Hintf("run again when nothing else is writing to it")
 }
 
 // copyPrevious copies a file with its sidecars, among them a GeoPackage's write-ahead log.

@@ -188,7 +188,7 @@ func (o *Output) Commit(w *work.Worker, approve func() error) error {
 	}
 	set, err := o.seal()
 	o.swapping.Store(true) // before the last look at the context
-	if err := cmp.Or(err, w.Context().Err(), o.checkKept()); err != nil {
+	if err := cmp.Or(err, w.Context().Err(), o.checkKept(w.Context())); err != nil {
 		return err
 	}
 	return swap(set)

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/minio/minio-go/v7"
@@ -85,6 +87,7 @@ func TestS3(t *testing.T) {
 	f.refused(run("s3://maps/gone*.csv", "out.csv"), "no file matches")
 
 	checkPartsOnS3(f, client)
+	checkRivalAppends(f)
 
 	// Large enough to go up in several parts, and come down in several ranges.
 	large := strings.Builder{}
@@ -103,4 +106,24 @@ func TestS3(t *testing.T) {
 	t.Setenv("AWS_SECRET_ACCESS_KEY", "wrong")
 	f.refused(run("s3://maps/top.gpkg", "out.csv"), "AWS_SECRET_ACCESS_KEY")
 	f.refused(run("seed.csv", "s3://maps/new.csv"), "AWS_SECRET_ACCESS_KEY")
+}
+
+// checkRivalAppends has runs add to one object at once. Each must keep its row, or fail.
+func checkRivalAppends(f folder) {
+	const uri, rivals = "s3://maps/rivals.csv", 6
+	var succeeded atomic.Int32
+	for range 3 { // the first round finds no object
+		var runs sync.WaitGroup
+		for range rivals {
+			runs.Go(func() {
+				if err := f.add(uri, keep, "n=1"); err == nil {
+					succeeded.Add(1)
+				} else {
+					f.refused(err, "changed")
+				}
+			})
+		}
+		runs.Wait()
+	}
+	f.expect("uri: '"+uri+"'", strings.Repeat("1"+point+" | ", int(succeeded.Load())-1)+"1"+point)
 }

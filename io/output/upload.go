@@ -1,7 +1,9 @@
 package output
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -40,7 +42,7 @@ func (o *Output) upload(ctx context.Context) error {
 	home, _ := path.Split(o.layout.PathOf("layer"))
 	_, folder, _ := s3.Split(home)
 	files, err := os.ReadDir(o.outbox)
-	if err != nil {
+	if err := cmp.Or(err, o.checkKept(ctx)); err != nil {
 		return err
 	}
 	var sidecars, mains []string
@@ -59,7 +61,7 @@ func (o *Output) upload(ctx context.Context) error {
 		}
 	}
 	for _, name := range slices.Concat(notes, sidecars, mains) {
-		if err := o.bucket.Put(ctx, folder+name, filepath.Join(o.outbox, name)); err != nil {
+		if err := o.put(ctx, home+name); err != nil {
 			return err
 		}
 	}
@@ -74,6 +76,21 @@ func (o *Output) upload(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// put uploads a file of the outbox. One that was added to replaces only the version that it was made from.
+func (o *Output) put(ctx context.Context, uri string) error {
+	_, key, _ := s3.Split(uri)
+	file := filepath.Join(o.outbox, path.Base(key))
+	version, isKept := o.kept[uri]
+	if !isKept {
+		return o.bucket.Put(ctx, key, file)
+	}
+	err := o.bucket.PutOver(ctx, key, file, version)
+	if errors.Is(err, s3.ErrChanged) {
+		return changedMeanwhile(uri)
+	}
+	return err
 }
 
 // removeStaleObjects removes the sidecars of an earlier file that the new one lacks.

@@ -100,10 +100,49 @@ func (b *Bucket) Get(ctx context.Context, key, byteRange string, read func(io.Re
 	return header, err
 }
 
+// Version changes when an object does, and is empty if there is none.
+func (b *Bucket) Version(ctx context.Context, key string) (string, error) {
+	info, err := b.client.StatObject(ctx, b.name, key, minio.StatObjectOptions{})
+	if err = explain(err); errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return info.ETag, err
+}
+
 // Put uploads a file. The object appears whole, or not at all.
 func (b *Bucket) Put(ctx context.Context, key, file string) error {
-	kind := cmp.Or(mime.TypeByExtension(path.Ext(key)), "application/octet-stream")
-	_, err := b.client.FPutObject(ctx, b.name, key, file, minio.PutObjectOptions{ContentType: kind})
+	_, err := b.client.FPutObject(ctx, b.name, key, file, optionsFor(key))
+	return explain(err)
+}
+
+func optionsFor(key string) minio.PutObjectOptions {
+	return minio.PutObjectOptions{ContentType: cmp.Or(mime.TypeByExtension(path.Ext(key)), "application/octet-stream")}
+}
+
+// ErrChanged says that an object was not of the version that it had to be.
+var ErrChanged = errors.New("the object has changed")
+
+// PutOver is Put that fails with [ErrChanged] unless the object is still of a
+// version. It cannot tell on a server without conditional writes, nor for a file
+// that must go up in parts, for which the library sends no condition.
+func (b *Bucket) PutOver(ctx context.Context, key, file, version string) error {
+	const largestWhole = 5e9
+	if info, err := os.Stat(file); err != nil || info.Size() > largestWhole {
+		return b.Put(ctx, key, file)
+	}
+	options := optionsFor(key)
+	if options.DisableMultipart = true; version == "" {
+		options.SetMatchETagExcept("*")
+	} else {
+		options.SetMatchETag(version)
+	}
+	_, err := b.client.FPutObject(ctx, b.name, key, file, options)
+	switch minio.ToErrorResponse(err).StatusCode {
+	case http.StatusPreconditionFailed, http.StatusConflict:
+		return ErrChanged
+	case http.StatusNotImplemented:
+		return b.Put(ctx, key, file)
+	}
 	return explain(err)
 }
 
