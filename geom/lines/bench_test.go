@@ -2,6 +2,7 @@ package lines
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
@@ -28,7 +29,14 @@ func BenchmarkHardScenes(b *testing.B) {
 		wave[i] = geom.Point{X: float64(i), Y: float64(i) + 5*math.Sin(float64(i)/3)}
 	}
 	long := geom.WKB(geom.AppendLine(nil, geom.XY, geom.Ordinates(wave)))
+	spiral := make([]geom.Point, 10*spokes)
+	for i := range spiral {
+		y, x := math.Sincos(math.Pi / 2 * float64(i))
+		spiral[i] = geom.Point{X: x * float64(1000+i), Y: y * float64(1000+i)}
+	}
 	for name, shapes := range map[string][]geom.WKB{
+		"spiral":  {geom.AppendLine(nil, geom.XY, geom.Ordinates(spiral))},
+		"pile":    slices.Repeat([]geom.WKB{geom.AppendLine(nil, geom.XY, geom.Ordinates(wave[:12]))}, spokes),
 		"twins":   {long, long},
 		"slanted": {long, geom.AppendLine(nil, geom.XY, []float64{0, 0, 1e6, 1e6})},
 		"spokes": segments(spokes, func(i float64) [4]float64 {

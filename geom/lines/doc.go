@@ -7,7 +7,8 @@
 // [Combine] joins lines end to end, [Union] cuts them and drops what is repeated,
 // and [Polygonize] makes faces of them.
 //
-// Time grows with the number of segments, and of pairs of them whose boxes meet. So
-// it is linear for a long line beside another, but grows with the square of the
-// number of lines that pass through any one point.
+// Time grows with the number of segments, and of pairs of them that meet. Repeated
+// lines are paired only once, and segments that end at one point only to be marked. So
+// it grows with the square of the number of lines only where they cross at one point
+// between their vertices, or share a stretch without being the same.
 package lines

@@ -1,7 +1,10 @@
 package lines
 
 import (
+	"bytes"
+	"hash/maphash"
 	"slices"
+	"sync"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
@@ -20,6 +23,8 @@ type Index struct {
 	paths []path
 	runs  []run
 	tree  *index.Tree
+	// sheaves is made when first needed, and is nil unless the tree is crowded.
+	sheaves func() *sheaves
 }
 
 // path is a point, line or ring of a feature.
@@ -38,7 +43,25 @@ type edge struct {
 }
 
 // NewIndex indexes the points, lines and rings of shapes, which must not change.
+// It may leave out a shape that repeats an earlier one, and so cuts nothing new.
 func NewIndex(w *work.Worker, shapes []geom.WKB) (*Index, error) {
+	x, err := indexShapes(w, shapes)
+	if err != nil || !x.isCrowded(x.tree) {
+		return x, err
+	}
+	firsts, seed := make(map[uint64]geom.WKB), maphash.MakeSeed()
+	distinct := slices.Clone(shapes)
+	for i, g := range shapes {
+		if hash := maphash.Bytes(seed, g); bytes.Equal(firsts[hash], g) {
+			distinct[i] = nil
+		} else {
+			firsts[hash] = g
+		}
+	}
+	return indexShapes(w, distinct)
+}
+
+func indexShapes(w *work.Worker, shapes []geom.WKB) (*Index, error) {
 	paths, err := pathsOf(w, shapes, func(*geom.Shape) bool { return true })
 	if err != nil {
 		return nil, err
@@ -89,13 +112,18 @@ func (x *Index) buildTree(w *work.Worker, copies map[int32]int32) error {
 			if _, isCopy := copies[r.path]; isCopy {
 				boxes[from+i] = geom.EmptyBox()
 			} else {
-				boxes[from+i] = geom.BoundsOf(runFrom(x.paths[r.path].points, r.vertex))
+				boxes[from+i] = x.boxOfRun(r)
 			}
 		}
 		return nil
 	})
-	x.tree = index.Build(boxes)
+	tree := index.Build(boxes)
+	x.tree, x.sheaves = tree, sync.OnceValue(func() *sheaves { return x.newSheaves(tree) })
 	return err
+}
+
+func (x *Index) boxOfRun(r run) geom.Box {
+	return geom.BoundsOf(runFrom(x.paths[r.path].points, r.vertex))
 }
 
 func runFrom(points []geom.Point, vertex int32) []geom.Point {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
-	"github.com/gander-geo/gander/index"
 )
 
 // Network is a list of geometries whose lines cut each other.
@@ -59,7 +58,7 @@ func cutAll[S any](w *work.Worker, x *Index, find func(scratch *S, id int32, sam
 	order, all := x.mapOrder(), make([][]cut, len(x.paths))
 	copies := x.copies(order)
 	if len(copies) > 0 {
-		defer func(whole *index.Tree) { x.tree = whole }(x.tree)
+		defer func(whole Index) { *x = whole }(*x)
 		if err := x.buildTree(w, copies); err != nil {
 			return nil, nil, err
 		}

@@ -61,7 +61,7 @@ type noder struct {
 
 func (n *noder) find(x *Index, id int32, reach float64, same *twins) {
 	if n.visit == nil {
-		n.visit = n.meet
+		n.visit, n.visitFan = n.meet, func(*edge, geom.Point, []edge) {} // a common end needs no vertex
 	}
 	n.Index, n.skip, n.spacings = x, noPath, reach
 	n.same, n.cuts, n.faulty = same, n.cuts[:0], false

@@ -9,6 +9,7 @@ import (
 	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/index"
 )
 
 // leastProgress is how far a feature must go, for each unit that a line does
@@ -17,30 +18,34 @@ const leastProgress = 0.95
 
 // Overlay is the features that lines may run along.
 type Overlay struct {
-	layer    *relate.Layer
-	index    *Index
-	hasAreas []bool // for each feature; nil if none has a polygon
+	layer   *relate.Layer
+	index   *Index
+	hasArea []bool      // for each feature; nil if none has a polygon
+	areas   *index.Tree // of those features
 }
 
 // NewOverlay indexes the segments of a layer.
-func NewOverlay(w *work.Worker, layer *relate.Layer) (*Overlay, error) {
+func NewOverlay(w *work.Worker, layer *relate.Layer) (o *Overlay, err error) {
 	o, shapes := &Overlay{layer: layer}, make([]geom.WKB, layer.Len())
-	var shape geom.Shape
 	for id := range shapes {
 		shapes[id] = layer.Shape(int32(id))
-		if shape.Load(shapes[id]).Dimension() == 2 {
-			if o.hasAreas == nil {
-				o.hasAreas = make([]bool, len(shapes))
+	}
+	if o.index, err = NewIndex(w, shapes); err != nil {
+		return nil, err
+	}
+	var shape geom.Shape
+	var boxes []geom.Box
+	for i, p := range o.index.paths {
+		if (i == 0 || p.feature != o.index.paths[i-1].feature) && shape.Load(shapes[p.feature]).Dimension() == 2 {
+			if boxes == nil {
+				o.hasArea, boxes = make([]bool, len(shapes)), slices.Repeat([]geom.Box{geom.EmptyBox()}, len(shapes))
 			}
-			o.hasAreas[id] = true
+			o.hasArea[p.feature], boxes[p.feature] = true, shapes[p.feature].Bounds()
 		}
 	}
-	var err error
-	o.index, err = NewIndex(w, shapes)
-	return o, err
+	o.areas = index.Build(boxes)
+	return o, nil
 }
-
-func (o *Overlay) hasArea(feature int32) bool { return o.hasAreas != nil && o.hasAreas[feature] }
 
 // Mark cuts g where features of o begin and cease to run along it: within
 // tolerance of it and at a small angle, or around it if they are polygons. Each
@@ -164,14 +169,9 @@ func cutAt(own, other *edge, share float64) cut {
 // addEnclosing adds a stretch of no length at the line's start for each polygon
 // that may hold it, so that one whose rings are far away is looked at too.
 func (m *marker) addEnclosing() {
-	if m.source.hasAreas == nil {
-		return
-	}
 	start, _ := m.line.Ends()
-	m.source.layer.Tree().Visit(start.At.Box(), func(feature int32) bool {
-		if m.source.hasArea(feature) {
-			m.near = append(m.near, stretch{feature, cut{start, true}, cut{start, true}})
-		}
+	m.source.areas.Visit(start.At.Box(), func(feature int32) bool {
+		m.near = append(m.near, stretch{feature, cut{start, true}, cut{start, true}})
 		return true
 	})
 }
@@ -205,7 +205,7 @@ func (m *marker) bridges(feature *relate.Prepared, id int32, from, to geom.Posit
 	if after-before <= m.negligible() {
 		return true
 	}
-	return m.source.hasArea(id) && feature.Locate(m.pointAt((before+after)/2)) != geom.Outside
+	return m.source.hasArea != nil && m.source.hasArea[id] && feature.Locate(m.pointAt((before+after)/2)) != geom.Outside
 }
 
 // negligible is a length that may be all rounding. One stray vertex far away cannot

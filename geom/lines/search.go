@@ -17,6 +17,9 @@ type search struct {
 
 	skip  int32 // a path to leave out
 	visit func(own, other *edge)
+	// visitFan, if set, may be called instead with many segments, those of skip too. All
+	// have one end at hub, an end of own, and the other beyond the margin of own's line.
+	visitFan func(own *edge, hub geom.Point, others []edge)
 
 	own    [runLength]edge
 	boxes  [runLength]geom.Box // around own, with the margin
@@ -44,8 +47,13 @@ func (s *search) along(line []geom.Point) {
 			}
 			continue
 		}
+		sheaves := s.sheaves()
 		for i := range len(points) - 1 {
-			if s.load(points[i:i+2], first+int32(i)); s.count > 0 {
+			switch s.load(points[i:i+2], first+int32(i)); {
+			case s.count == 0:
+			case sheaves != nil:
+				s.descend(sheaves, 0)
+			default:
 				s.tree.VisitWhere(s.mayMeet, s.pair)
 			}
 		}
@@ -65,16 +73,17 @@ func (s *search) load(points []geom.Point, first int32) {
 }
 
 // mayMeet is false only for a box that is beyond the margin of the one segment loaded.
-func (s *search) mayMeet(box geom.Box) bool {
-	if !box.Intersects(s.bounds) {
-		return false
-	}
+func (s *search) mayMeet(box geom.Box) bool { return box.Intersects(s.bounds) && s.side(box) == 0 }
+
+// side is 1 or -1 for a box on that side of the line of the one segment loaded, and
+// beyond the margin. Else it is 0.
+func (s *search) side(box geom.Box) int {
 	own := &s.own[0]
 	dx, dy := own.B.X-own.A.X, own.B.Y-own.A.Y
 	margin := s.grown + roundingIn(box.Union(s.bounds))
 	aside := dx*((box.MinY+box.MaxY)/2-own.A.Y) - dy*((box.MinX+box.MaxX)/2-own.A.X)
 	reach := math.Abs(dx)*((box.MaxY-box.MinY)/2+margin) + math.Abs(dy)*((box.MaxX-box.MinX)/2+margin)
-	return !(math.Abs(aside) > reach)
+	return signBeyond(aside, aside, reach)
 }
 
 // pair visits the segments loaded with those of a run.
@@ -85,7 +94,7 @@ func (s *search) pair(id int32) {
 	}
 	points := runFrom(s.paths[r.path].points, r.vertex)
 	for i := range max(len(points)-1, 1) {
-		segment := geom.Segment{A: points[i], B: points[min(i+1, len(points)-1)]}
+		segment := segmentOf(points, i)
 		box := boxOf(segment)
 		if !geom.BoxesMeet(&box, &s.bounds) {
 			continue
@@ -97,6 +106,11 @@ func (s *search) pair(id int32) {
 			}
 		}
 	}
+}
+
+// segmentOf has no length if there is only one point.
+func segmentOf(points []geom.Point, i int) geom.Segment {
+	return geom.Segment{A: points[i], B: points[min(i+1, len(points)-1)]}
 }
 
 // boxOf does without branches, which winding lines would mispredict.

@@ -25,6 +25,7 @@ type splitter struct {
 	ruler
 	candidates []cut
 	contacts   []contact
+	fans       []fan
 	shared     []sharedStretch
 	sharers    []run // the segments that shared came from
 	ends       []nearEnd
@@ -36,6 +37,12 @@ type contact struct {
 	other run
 }
 
+// fan is a contact with any of many segments.
+type fan struct {
+	cut
+	others []edge
+}
+
 // sharedStretch is a part of the line that a path runs exactly along.
 type sharedStretch struct {
 	path     int32
@@ -45,20 +52,22 @@ type sharedStretch struct {
 // nearEnd is the point of a segment of the line that is closest to an end of a path.
 type nearEnd struct {
 	cut
-	end      int // twice the path, and one more for its last vertex
+	end      geom.Point
 	distance float64
+	isHub    bool // it only outdoes other points, since a fan need have no end there
 }
 
 // find lists, in order, all the places where line is to be cut. If there are any,
 // the ruler is left measuring line.
 func (s *splitter) find(line []geom.Point, cutters *Index, skip int32, tolerance float64) []cut {
 	if s.visit == nil {
-		s.visit = s.meet
+		s.visit, s.visitFan = s.meet, s.meetFan
 	}
 	s.Index, s.skip, s.margin = cutters, skip, tolerance
 	s.candidates, s.contacts, s.shared, s.sharers, s.ends = s.candidates[:0], s.contacts[:0], s.shared[:0], s.sharers[:0], s.ends[:0]
+	s.fans = s.fans[:0]
 	s.along(line)
-	if len(s.contacts)+len(s.shared)+len(s.ends) == 0 {
+	if len(s.contacts)+len(s.fans)+len(s.shared)+len(s.ends) == 0 {
 		return nil
 	}
 	s.ruler.load(line)
@@ -68,6 +77,11 @@ func (s *splitter) find(line []geom.Point, cutters *Index, skip int32, tolerance
 		c, count := &s.contacts[i], len(s.candidates)
 		if (count == 0 || s.candidates[count-1] != c.cut) && !s.isInsideShared(c) {
 			s.candidates = append(s.candidates, c.cut)
+		}
+	}
+	for _, f := range s.fans {
+		if slices.ContainsFunc(f.others, func(e edge) bool { return e.path != skip && !s.isInsideShared(&contact{f.cut, e.run}) }) {
+			s.candidates = append(s.candidates, f.cut)
 		}
 	}
 	sortCuts(s.candidates)
@@ -99,6 +113,13 @@ func (s *splitter) meet(own, other *edge) {
 		}
 		s.shared = append(s.shared, sharedStretch{other.path, own.place(shared.A), own.place(shared.B)})
 		s.sharers = append(s.sharers, other.run)
+	}
+}
+
+func (s *splitter) meetFan(own *edge, hub geom.Point, others []edge) {
+	at := cut{own.place(hub), true}
+	if s.fans = append(s.fans, fan{at, others}); s.margin > 0 {
+		s.ends = append(s.ends, nearEnd{cut: at, end: hub, isHub: true})
 	}
 }
 
@@ -141,7 +162,7 @@ func (s *splitter) measureEnds(own, other *edge) {
 		if last < 0 || other.vertex != int32(which)*last {
 			continue
 		}
-		near := nearEnd{cut{exact: true}, 2*int(other.path) + which, 0}
+		near := nearEnd{cut: cut{exact: true}, end: end}
 		if !own.Covers(end) {
 			near.exact, near.distance = false, own.DistanceToPoint(end)
 			end, _ = own.Closest(end)
@@ -156,7 +177,7 @@ func (s *splitter) measureEnds(own, other *edge) {
 // addNearEnds adds the first closest point to each end, wherever the line passes it.
 func (s *splitter) addNearEnds() {
 	slices.SortFunc(s.ends, func(a, b nearEnd) int {
-		return cmp.Or(a.end-b.end, cmp.Compare(a.distance, b.distance), a.Compare(b.Position))
+		return cmp.Or(cmp.Compare(a.end.X, b.end.X), cmp.Compare(a.end.Y, b.end.Y), cmp.Compare(a.distance, b.distance), a.Compare(b.Position))
 	})
 	var closest *nearEnd
 	for i := range s.ends {
@@ -164,7 +185,7 @@ func (s *splitter) addNearEnds() {
 		if closest == nil || closest.end != near.end {
 			closest = near
 		}
-		if isSamePoint(near.At, closest.At, s.rounding) {
+		if !near.isHub && isSamePoint(near.At, closest.At, s.rounding) {
 			s.candidates = append(s.candidates, near.cut)
 		}
 	}

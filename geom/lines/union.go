@@ -12,7 +12,7 @@ import (
 // a stretch. It gives the pieces in order, as multilines, of which some may be empty.
 func Union(w *work.Worker, lines []geom.WKB) ([]geom.WKB, error) {
 	const span = 1024
-	x, err := NewIndex(w, lines)
+	x, err := indexShapes(w, lines)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ type uniter struct {
 
 func (u *uniter) find(x *Index, id int32, same *twins) []cut {
 	if u.visit == nil {
-		u.visit = u.meet
+		u.visit, u.visitFan = u.meet, u.meetFan
 	}
 	u.Index, u.skip, u.id, u.cuts = x, noPath, id, u.cuts[:0]
 	u.along(x.paths[id].points)
@@ -73,6 +73,13 @@ func (u *uniter) meet(own, other *edge) {
 	case geom.Overlap:
 		shared := own.SharedStretch(other.Segment)
 		u.cuts = append(u.cuts, cut{own.place(shared.A), true}, cut{own.place(shared.B), true})
+	}
+}
+
+// meetFan stops at the first cut, since all are the same.
+func (u *uniter) meetFan(own *edge, _ geom.Point, others []edge) {
+	for i, before := 0, len(u.cuts); i < len(others) && len(u.cuts) == before; i++ {
+		u.meet(own, &others[i])
 	}
 }
 
