@@ -18,7 +18,7 @@ type Measure func(id int32, box *Box, worst float64) float64
 // Queue is ready; it serves one search at a time.
 type Queue struct {
 	opened []opened
-	open   heap       // opened nodes, by the squared distance to their next child
+	open   Heap       // opened nodes, by the squared distance to their next child
 	best   []Neighbor // the nearest items so far, in order
 	gaps   []uint64
 }
@@ -68,15 +68,15 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 	for at := q.openNode(t, len(t.levels)-1, 0, &from); ; {
 		node, reach := &q.opened[at], squaredReach(limit)
 		place, gap := node.next()
-		if !(gap <= reach) || len(q.open) > 0 && q.open[0].key < gap {
+		if !(gap <= reach) || len(q.open) > 0 && q.open[0].Key < gap {
 			// Another node has a nearer child, or nothing in reach is left.
 			if gap <= reach {
-				q.open.push(entry{gap, int64(at)})
+				q.open.Push(Entry{gap, int64(at)})
 			}
-			if len(q.open) == 0 || q.open[0].key > reach {
+			if len(q.open) == 0 || q.open[0].Key > reach {
 				break
 			}
-			at = int(q.open.pop().ref)
+			at = int(q.open.Pop().Ref)
 			continue
 		}
 		node.gaps[place] = taken
@@ -86,7 +86,7 @@ func (q *Queue) Nearest(dst []Neighbor, t *Tree, from Box, k int, limit float64,
 			limit = q.considerPile(t.idsUnder(int(node.level), child), box, k, limit, measure)
 		} else {
 			if _, gap := node.next(); gap <= reach {
-				q.open.push(entry{gap, int64(at)})
+				q.open.Push(Entry{gap, int64(at)})
 			}
 			at = q.openNode(t, int(node.level), child, &from)
 		}
@@ -177,41 +177,4 @@ func (b *Box) squaredDistance(o *Box) float64 {
 // positive is max(a, b, 0), which is several times quicker to find on the bits.
 func positive(a, b float64) float64 {
 	return math.Float64frombits(uint64(max(int64(math.Float64bits(a)), int64(math.Float64bits(b)), 0)))
-}
-
-// heap is a binary heap with the least entry on top. container/heap would cost
-// an interface call for every comparison.
-type heap []entry
-
-type entry struct {
-	key float64
-	ref int64
-}
-
-func (e entry) less(o entry) bool { return e.key < o.key || e.key == o.key && e.ref < o.ref }
-
-func (h *heap) push(e entry) {
-	*h = append(*h, e)
-	entries, at := *h, len(*h)-1
-	for at > 0 && e.less(entries[(at-1)/2]) {
-		entries[at] = entries[(at-1)/2]
-		at = (at - 1) / 2
-	}
-	entries[at] = e
-}
-
-func (h *heap) pop() entry {
-	entries, n := *h, len(*h)-1
-	top, last, at := entries[0], entries[n], 0
-	for child := 1; child < n; child = 2*at + 1 {
-		if child+1 < n && entries[child+1].less(entries[child]) {
-			child++
-		}
-		if !entries[child].less(last) {
-			break
-		}
-		entries[at], at = entries[child], child
-	}
-	entries[at], *h = last, entries[:n]
-	return top
 }

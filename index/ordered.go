@@ -29,9 +29,9 @@ func (q *Queue) VisitInOrder(t *Tree, box Box, visit func(Place) bool) {
 		return
 	}
 	t.firsts.once.Do(t.findFirsts)
-	q.open = append(q.open[:0], entry{ref: int64(len(t.levels)-1) << 32})
+	q.open = append(q.open[:0], Entry{Ref: int64(len(t.levels)-1) << 32})
 	for len(q.open) > 0 {
-		ref := q.open.pop().ref
+		ref := q.open.Pop().Ref
 		level, node := int(ref>>32), int(uint32(ref))
 		if level == 0 {
 			if !visit(Place(node)) {
@@ -41,7 +41,7 @@ func (q *Queue) VisitInOrder(t *Tree, box Box, visit func(Place) bool) {
 		}
 		for i, child := range t.children(level, node) {
 			if number := node*fanout + i; child.Intersects(box) {
-				q.open.push(entry{float64(t.firsts.byLevel[level-1][number]), int64(level-1)<<32 | int64(number)})
+				q.open.Push(Entry{float64(t.firsts.byLevel[level-1][number]), int64(level-1)<<32 | int64(number)})
 			}
 		}
 	}
