@@ -41,8 +41,9 @@ type dataset struct {
 }
 
 func (d *dataset) open(c *arena, path string, drivers, options []string) error {
-	// The @ keeps other drivers from warning of an option that they lack.
-	options = append([]string{"@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", "@USE_SCHEMA_IMPORT=NO"}, options...)
+	// The @ keeps other drivers from warning of an option that they lack. With any
+	// other READ_MODE, a layer of a saved WFS response may end at the first feature of another.
+	options = append([]string{"@READ_MODE=STANDARD", "@WRITE_GFS=NO", "@DOWNLOAD_SCHEMA=NO", "@USE_SCHEMA_IMPORT=NO"}, options...)
 	d.handle = C.late_GDALOpenEx(c.text(path), C.GDAL_OF_VECTOR|C.GDAL_OF_READONLY|C.GDAL_OF_INTERNAL, c.list(drivers...), c.list(options...), nil)
 	if d.handle == nil {
 		return diag.Errorf("it is damaged, or not in a vector format that gander reads")
