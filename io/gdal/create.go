@@ -8,38 +8,33 @@ import "C"
 import (
 	"errors"
 	"fmt"
-	"slices"
+	"runtime"
 	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/cdata"
-	"github.com/apache/arrow-go/v18/arrow/memory/mallocator"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/crs"
+	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/table"
 )
 
 // Names that no column has, since GDAL would take the column for the feature id or geometry.
 const idColumn, shapeColumn = "\x01id", "\x01shape"
 
-var (
-	errUnwritable = errors.New("it cannot be written")
-	// GDAL does not say when its last writes to a file fail, so the file is checked.
-	errIncomplete = errors.New("its end was not written: the disk may be full")
-)
+var errUnwritable = errors.New("it cannot be written")
 
 // filePlan is a file of one layer, as GDAL is to make it.
 type filePlan struct {
-	driver, path, layer string
-	options             []string
-	plain               bool      // whether it has no geometry
-	shape               geom.Type // 0 for any
-	layout              geom.Layout
-	crs                 *crs.CRS
-	metadata            []byte
-	fields              []fieldPlan
+	driver, layer string
+	options       []string
+	plain         bool      // whether it has no geometry
+	shape         geom.Type // 0 for any
+	layout        geom.Layout
+	crs           *crs.CRS
+	metadata      []byte
+	fields        []fieldPlan
 }
 
 type fieldPlan struct {
@@ -49,12 +44,12 @@ type fieldPlan struct {
 }
 
 // create makes the file, and gives the names that its fields got.
-func (d *dataset) create(c *arena, p filePlan) ([]string, error) {
+func (d *dataset) create(c *arena, path string, p filePlan) ([]string, error) {
 	driver := C.late_GDALGetDriverByName(c.text(p.driver))
 	if driver == nil {
 		return nil, fmt.Errorf("this build of GDAL has no %s driver", p.driver)
 	}
-	if d.handle = C.late_GDALCreate(driver, c.text(p.path), 0, 0, 0, C.GDT_Unknown, nil); d.handle == nil {
+	if d.handle = C.late_GDALCreate(driver, c.text(path), 0, 0, 0, C.GDT_Unknown, nil); d.handle == nil {
 		return nil, errUnwritable
 	}
 	var system C.OGRSpatialReferenceH
@@ -112,48 +107,52 @@ func fieldType(k table.Kind) (C.OGRFieldType, C.OGRFieldSubType) {
 }
 
 // write adds rows whose columns are the named fields, and then any geometry.
-func (d *dataset) write(p filePlan, names []string, rows arrow.RecordBatch) error {
+func (d *dataset) write(p filePlan, names []string, schema *arrow.Schema, rows *table.Batch) error {
 	var c arena
 	defer c.free()
-	fields := rows.Schema().Fields()
+	fields := schema.Fields()
 	for i := range fields {
 		if fields[i].Name = shapeColumn; i < len(names) {
 			fields[i].Name = names[i]
 		}
 	}
-	columns := slices.Clone(rows.Columns())
 	if p.shape == geom.TypeMultiPoint {
-		columns[len(names)] = multiPoints(columns[len(names)].(*array.LargeBinary))
-		defer columns[len(names)].Release()
+		rows = rows.Replace(len(names), multiPoints(rows.Columns[len(names)]))
 	}
-	named := array.NewRecordBatch(arrow.NewSchema(fields, nil), columns, rows.NumRows())
-	defer named.Release()
-	schema, data := (*cdata.CArrowSchema)(c.zeroed(C.sizeof_struct_ArrowSchema)), (*cdata.CArrowArray)(c.zeroed(C.sizeof_struct_ArrowArray))
-	cdata.ExportArrowRecordBatch(named, data, schema)
-	defer cdata.ReleaseCArrowSchema(schema)
+	record := arrowconv.ToRecord(arrow.NewSchema(fields, nil), rows)
+	var pinned runtime.Pinner // since C's memory will point to the buffers
+	defer pinned.Unpin()
+	for _, column := range record.Columns() {
+		for _, buffer := range column.Data().Buffers() {
+			if buffer != nil && buffer.Len() > 0 {
+				pinned.Pin(&buffer.Bytes()[0])
+			}
+		}
+	}
+	types, data := (*cdata.CArrowSchema)(c.zeroed(C.sizeof_struct_ArrowSchema)), (*cdata.CArrowArray)(c.zeroed(C.sizeof_struct_ArrowArray))
+	cdata.ExportArrowRecordBatch(record, data, types)
+	defer cdata.ReleaseCArrowSchema(types)
 	defer cdata.ReleaseCArrowArray(data)
 	options := c.list("FID="+idColumn, "GEOMETRY_NAME="+shapeColumn)
-	if !C.late_OGR_L_WriteArrowBatch(d.layer, (*C.struct_ArrowSchema)(unsafe.Pointer(schema)), (*C.struct_ArrowArray)(unsafe.Pointer(data)), options) {
+	if !C.late_OGR_L_WriteArrowBatch(d.layer, (*C.struct_ArrowSchema)(unsafe.Pointer(types)), (*C.struct_ArrowArray)(unsafe.Pointer(data)), options) {
 		return errUnwritable
 	}
 	return nil
 }
 
 // multiPoints promotes single points, which GDAL does only for lines and polygons.
-func multiPoints(shapes *array.LargeBinary) arrow.Array {
-	out := array.NewBinaryBuilder(mallocator.NewMallocator(), arrow.BinaryTypes.LargeBinary)
-	defer out.Release()
-	var multi []byte
-	for row := range shapes.Len() {
-		switch g := geom.WKB(shapes.Value(row)); {
-		case g.IsNull():
+func multiPoints(shapes *table.Column) *table.Column {
+	out := table.NewColumn(shapes.Type, shapes.Len)
+	for row := range shapes.Len {
+		g := shapes.Geometry(row)
+		if g.IsNull() {
 			out.AppendNull()
-		case g.Type() == geom.TypePoint:
-			multi = append(geom.AppendHeader(multi[:0], geom.TypeMultiPoint, g.Layout(), 1), g...)
-			out.Append(multi)
-		default:
-			out.Append(g)
+			continue
 		}
+		if g.Type() == geom.TypePoint {
+			out.Data = geom.AppendHeader(out.Data, geom.TypeMultiPoint, g.Layout(), 1)
+		}
+		out.AppendBytes(g)
 	}
-	return out.NewArray()
+	return out
 }

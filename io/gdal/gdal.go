@@ -48,7 +48,7 @@ func Formats() []format.Format {
 		Keys:      []string{"encoding"},
 		Recognize: func(head []byte) bool { return bytes.HasPrefix(head, []byte(shapeMagic)) },
 		Open:      open,
-		Create:    creator(shapefileDialect{}),
+		Create:    func(_ *work.Worker, t format.Target) (format.Sink, error) { return newSink(newShapefileDialect(), t) },
 		Sidecars:  []string{".shx", ".dbf", ".prj", ".cpg", ".qix", ".sbn", ".sbx", ".qpj", ".idm", ".ind", ".shp.xml"},
 	}, {
 		Name:      "flatgeobuf",
@@ -56,7 +56,7 @@ func Formats() []format.Format {
 		Suffixes:  []string{".fgb", ".flatgeobuf"},
 		Recognize: func(head []byte) bool { return bytes.HasPrefix(head, []byte("fgb\x03fgb")) },
 		Open:      open,
-		Create:    creator(flatGeobufDialect{}),
+		Create:    func(_ *work.Worker, t format.Target) (format.Sink, error) { return newSink(&flatGeobufDialect{}, t) },
 	}, {
 		Name:      "gml",
 		Summary:   "GML, with coordinates turned to x, y. An .xsd file beside it gives the column types; remote schemas and links are not followed.",

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/internal/testkit"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/internal/textfile/texttest"
@@ -43,16 +44,17 @@ func readFails(t *testing.T, r format.Request, words string) {
 // write makes a file in EPSG:25833, in a folder of its own.
 func write(t *testing.T, d dialect, name string, columns ...[]string) (path string, warnings []string, err error) {
 	t.Helper()
+	const batchRows = 2 // so that the file is joined from pieces
 	r := request(t, filepath.Join(t.TempDir(), name))
 	schema, b := texttest.Rows(t, columns...)
 	target := format.Target{Path: r.Path, TempDir: r.TempDir, Metadata: []byte(`{"by":"us"}`), Warn: func(m string) { warnings = append(warnings, m) }}
-	err = work.Run(t.Context(), 1, func(w *work.Worker) (err error) {
-		sink := testkit.Must(creator(d)(w, target))
+	err = work.Run(t.Context(), 3, func(w *work.Worker) (err error) {
+		sink := testkit.Must(newSink(d, target))
 		defer func() { err = errors.Join(err, sink.Close()) }()
 		layer, err := sink.Layer(w, format.Layer{Name: "ponds", Schema: schema, CRS: testkit.Must(r.Catalog.Lookup("EPSG:25833"))})
-		if err == nil && b.Len > 0 {
+		for from := 0; err == nil && from < b.Len; from += batchRows {
 			var commit func() error
-			if commit, err = layer.Encode(w, b); err == nil {
+			if commit, err = layer.Encode(w, b.Slice(from, min(b.Len, from+batchRows))); err == nil {
 				err = commit()
 			}
 		}
@@ -81,13 +83,26 @@ func edit(t *testing.T, path string, change func([]byte) []byte) {
 	}
 }
 
-// geodatabaseDialect makes file geodatabases to read.
-type geodatabaseDialect struct{ flatGeobufDialect }
-
-func (d geodatabaseDialect) plan(s *sink) (filePlan, error) {
-	p, err := d.flatGeobufDialect.plan(s)
-	p.driver, p.path, p.options = geodatabaseDriver, s.target.Path, nil
-	return p, err
+// wholeDialect has GDAL write all the rows as one file.
+type wholeDialect struct {
+	dialect
+	plan    func(*sink) (filePlan, error)
+	batches []*table.Batch
 }
 
-func (geodatabaseDialect) complete(*sink) error { return nil }
+func (d *wholeDialect) keep(_ *sink, b *table.Batch) (func(), error) {
+	return func() { d.batches = append(d.batches, b) }, nil
+}
+
+func (d *wholeDialect) finish(_ *work.Worker, s *sink) error {
+	return s.writeFile(testkit.Must(d.plan(s)), s.target.Path, table.Concat(s.stored, d.batches))
+}
+
+// newGeodatabaseDialect makes file geodatabases to read.
+func newGeodatabaseDialect() dialect {
+	return &wholeDialect{dialect: &flatGeobufDialect{}, plan: func(s *sink) (filePlan, error) {
+		p := planHeader(s)
+		p.driver, p.options = geodatabaseDriver, nil
+		return p, nil
+	}}
+}

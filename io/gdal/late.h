@@ -70,9 +70,13 @@
 	F1(void, OSRRelease, OGRSpatialReferenceH) \
 	F1(void, OSRSetPROJEnableNetwork, int) \
 	F1(void, OSRSetPROJSearchPaths, const char *const *) \
+	F1(int, VSIFCloseL, VSILFILE *) \
+	F4(VSILFILE *, VSIFileFromMemBuffer, char *, GByte *, vsi_l_offset, int) \
 	F1(void, VSIFree, void *) \
 	F0(char **, VSIGetFileSystemsPrefixes) \
-	F1(int, VSIRemovePluginHandler, char *)
+	F3(GByte *, VSIGetMemFileBuffer, char *, vsi_l_offset *, int) \
+	F1(int, VSIRemovePluginHandler, char *) \
+	F1(int, VSIRmdirRecursive, char *)
 
 #define F0(R, name) FUNCTION(R, name, (void), ())
 #define F1(R, name, A) FUNCTION(R, name, (A a), (a))

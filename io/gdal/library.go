@@ -149,7 +149,7 @@ func (r *reporter) call(do func(c *arena) error) error {
 
 func (r *reporter) tidy(message *C.char) string {
 	text := strings.ToValidUTF8(C.GoString(message), "?")
-	if filepath.Dir(r.dir) != r.dir {
+	if r.dir != "" && filepath.Dir(r.dir) != r.dir {
 		text = strings.ReplaceAll(text, r.dir+"/", "")
 	}
 	return strings.Join(strings.Fields(text), " ")

@@ -30,7 +30,7 @@ func diagonal() [][]string {
 }
 
 func indexedFormats() map[string]dialect {
-	return map[string]dialect{"a.shp": shapefileDialect{}, "a.fgb": flatGeobufDialect{}, "a.gdb": geodatabaseDialect{}}
+	return map[string]dialect{"a.shp": newShapefileDialect(), "a.fgb": &flatGeobufDialect{}, "a.gdb": newGeodatabaseDialect()}
 }
 
 // idsIn scans a source of one attribute, which it leaves out.
@@ -54,7 +54,7 @@ func idsIn(t *testing.T, r format.Request, box geom.Box) (got []string) {
 func TestBoxKeepsUnclosedRings(t *testing.T) {
 	shapes := slices.Repeat([]string{"POLYGON ((0 0, 0 9, 9 9, 9 0, 0 0))"}, 20)
 	numbers := diagonal()[0][:len(shapes)+1]
-	r := request(t, made(t, shapefileDialect{}, "a.shp", numbers, append([]string{"geom"}, shapes...)))
+	r := request(t, made(t, newShapefileDialect(), "a.shp", numbers, append([]string{"geom"}, shapes...)))
 	edit(t, r.Path, func(shp []byte) []byte {
 		shp[len(shp)-1] = 0x3f // moves the very last vertex
 		return shp
@@ -85,7 +85,7 @@ func TestMissingGeometries(t *testing.T) {
 				columns[1][n+1] = "NULL"
 			}
 		}
-		got := read(t, request(t, made(t, flatGeobufDialect{}, "a.fgb", columns...))).Values
+		got := read(t, request(t, made(t, &flatGeobufDialect{}, "a.fgb", columns...))).Values
 		testkit.Equal(t, len(got), 500)
 		for n, row := range got {
 			testkit.Equal(t, row, []string{fmt.Sprint(n), columns[0][n+1], columns[1][n+1]})
@@ -94,7 +94,7 @@ func TestMissingGeometries(t *testing.T) {
 }
 
 func TestGeodatabaseKeepsItsID(t *testing.T) {
-	got := read(t, request(t, made(t, geodatabaseDialect{}, "a.gdb", []string{"name VARCHAR", "Mill"})))
+	got := read(t, request(t, made(t, newGeodatabaseDialect(), "a.gdb", []string{"name VARCHAR", "Mill"})))
 	testkit.Equal(t, got.Schema.Fields[0], table.Field{Name: "OBJECTID", Type: table.Int64.Type()})
 	testkit.Equal(t, got.Values, [][]string{{"1", "Mill"}})
 }
@@ -123,7 +123,7 @@ func TestCutFilesFail(t *testing.T) {
 }
 
 func TestDeletedRecords(t *testing.T) {
-	path := made(t, shapefileDialect{}, "a.shp", diagonal()...)
+	path := made(t, newShapefileDialect(), "a.shp", diagonal()...)
 	var want, got []string
 	edit(t, withSuffix(path, ".dbf"), func(dbf []byte) []byte {
 		start, width := int(binary.LittleEndian.Uint16(dbf[8:])), int(binary.LittleEndian.Uint16(dbf[10:]))
@@ -150,7 +150,7 @@ func TestShapefileEncodings(t *testing.T) {
 		{page: "ANSI 1252\r\n", want: "å"}, {page: "88591", want: "å"}, {page: "1251", driver: 3, want: "е"},
 		{driver: 0x65, want: "х"}, {page: "UTF-8", key: "ISO-8859-7", want: "ε"}, {},
 	} {
-		path := made(t, shapefileDialect{}, "a.shp", []string{"# VARCHAR", "#"})
+		path := made(t, newShapefileDialect(), "a.shp", []string{"# VARCHAR", "#"})
 		edit(t, withSuffix(path, ".cpg"), func([]byte) []byte { return []byte(c.page) })
 		edit(t, withSuffix(path, ".dbf"), func(dbf []byte) []byte {
 			dbf[29] = c.driver
@@ -167,7 +167,7 @@ func TestShapefileEncodings(t *testing.T) {
 }
 
 func TestSidecarsInAnyCase(t *testing.T) {
-	path := made(t, shapefileDialect{}, "ponds.shp", diagonal()...)
+	path := made(t, newShapefileDialect(), "ponds.shp", diagonal()...)
 	for suffix, name := range map[string]string{".dbf": "PONDS.Dbf", ".shx": "Ponds.SHX", ".prj": "ponds.Prj"} {
 		testkit.Equal(t, os.Rename(withSuffix(path, suffix), filepath.Join(filepath.Dir(path), name)), nil)
 	}

@@ -2,6 +2,7 @@ package gdal
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -29,7 +30,11 @@ func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanne
 	if s.is(shapefileDriver) && scan.Box == nil {
 		return &rangeScan{scan: scan}, nil
 	}
-	return s.scanInTurn(scan)
+	turns, err := s.scanInTurn(scan)
+	if err == nil && s.is(gmlDriver) {
+		turns.slices = newSliceReader(scan, w.Threads())
+	}
+	return turns, err
 }
 
 // isIndexed reports whether the format has a spatial index, stable ids and a true count.
@@ -65,11 +70,16 @@ func (s *scan) next(d *dataset) (b *table.Batch, err error) {
 	if b == nil {
 		return nil, nil
 	}
+	return s.spread(b), nil
+}
+
+// spread puts the columns of the stream in their places.
+func (s *scan) spread(b *table.Batch) *table.Batch {
 	columns := make([]*table.Column, len(s.Columns))
 	for i, at := range s.selected {
 		columns[at] = b.Columns[i]
 	}
-	return b.WithColumns(columns...), nil
+	return b.WithColumns(columns...)
 }
 
 // convert gives a streamed batch the source's types.
@@ -120,6 +130,10 @@ type turnScan struct {
 	expected int   // rows in all; 0 if unknown
 	nextID   int64 // above those read so far
 	resumed  bool
+	// slices gives the rows in place of the stream, for as long as it can; often nil.
+	slices *sliceReader
+	sliced *table.Batch // the rest of its last slice
+	toSkip int          // rows of the stream, which it gave already
 }
 
 func (s *source) scanInTurn(scan *scan) (*turnScan, error) {
@@ -127,6 +141,8 @@ func (s *source) scanInTurn(scan *scan) (*turnScan, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Where a box holds nothing, the FlatGeobuf driver's own way gives a batch of whatever was in memory.
+	d.general = scan.Box != nil
 	turns := &turnScan{scan: scan, data: d}
 	if s.is(flatGeobufDriver, geodatabaseDriver) && scan.Box == nil {
 		turns.expected = s.info.Rows
@@ -146,7 +162,7 @@ func (s *turnScan) read() (*table.Batch, error) {
 	if err := s.ctx.Err(); err != nil {
 		return nil, err
 	}
-	b, err := s.next(s.data)
+	b, err := s.fetch()
 	if err != nil && s.isIndexed() && !s.resumed {
 		b, err = s.resume()
 	}
@@ -167,6 +183,35 @@ func (s *turnScan) read() (*table.Batch, error) {
 	}
 	s.done += b.Len
 	return b, nil
+}
+
+// fetch leaves any fault in a slice to the stream, which either reads past it or says where it is.
+func (s *turnScan) fetch() (*table.Batch, error) {
+	for s.slices != nil {
+		if rest := s.sliced; rest != nil && rest.Len > 0 {
+			end := min(rest.Len, s.Limits.Rows)
+			s.sliced, s.toSkip = rest.Slice(end, rest.Len), s.toSkip+end
+			return rest.Slice(0, end), nil
+		}
+		var err error
+		if s.sliced, err = s.slices.read(); errors.Is(err, errSlicesEnded) {
+			return nil, nil
+		} else if err != nil {
+			s.slices.close()
+			s.slices = nil
+		}
+	}
+	for s.ctx.Err() == nil {
+		b, err := s.next(s.data)
+		if b == nil || s.toSkip == 0 {
+			return b, err
+		}
+		from := min(s.toSkip, b.Len)
+		if s.toSkip -= from; from < b.Len {
+			return b.Slice(from, b.Len), nil
+		}
+	}
+	return nil, s.ctx.Err()
 }
 
 // resume goes on without two shortcuts that GDAL gets wrong on sound files; real
@@ -199,6 +244,9 @@ func (s *turnScan) Next() (format.Chunk, error) {
 }
 
 func (s *turnScan) Close() error {
+	if s.slices != nil {
+		s.slices.close()
+	}
 	s.giveBack(s.data)
 	return nil
 }

@@ -3,12 +3,9 @@ package gdal
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
-	"github.com/apache/arrow-go/v18/arrow/ipc"
-	"github.com/apache/arrow-go/v18/arrow/memory/mallocator"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
@@ -27,54 +24,55 @@ type dialect interface {
 	measure(c *table.Column, from table.Kind) (extent, error)
 	// mixes reports whether geometries of two types can share a file.
 	mixes(a, b geom.Type) bool
-	// plan lays the file out, once all rows have been seen.
-	plan(s *sink) (filePlan, error)
-	// complete adds whatever GDAL did not write.
-	complete(s *sink) error
-}
-
-func creator(d dialect) func(*work.Worker, format.Target) (format.Sink, error) {
-	return func(_ *work.Worker, t format.Target) (format.Sink, error) {
-		return &sink{dialect: d, target: t}, nil
-	}
+	// keep sets a batch of stored columns aside, on many workers at once. The
+	// function that it returns is called in row order.
+	keep(s *sink, b *table.Batch) (func(), error)
+	// finish writes the file, once all rows have been seen.
+	finish(w *work.Worker, s *sink) error
 }
 
 // sink writes one layer. A file's header depends on all of its rows, so they
 // wait in a scratch file until the last has been measured.
 type sink struct {
 	dialect
+	reporter
 	target  format.Target
 	layer   format.Layer
+	stored  table.Schema  // the columns as GDAL is given them
+	schema  *arrow.Schema // the same
+	waiting scratch.File
+	renamed sync.Once
+
+	// These change with each write:
 	columns []column // all but the geometry
 	shapes  shapeSurvey
-	rows    int64
-	schema  *arrow.Schema // of the scratch file
-	scratch *os.File
-	waiting *ipc.Writer
+}
+
+func newSink(d dialect, t format.Target) (format.Sink, error) {
+	if err := start(); err != nil {
+		return nil, err
+	}
+	s := &sink{dialect: d, target: t, waiting: scratch.File{Dir: t.TempDir}}
+	s.warn = func(message string) { s.warnf("%s", message) }
+	return s, nil
 }
 
 func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error) {
-	if s.scratch != nil {
+	if s.schema != nil {
 		return nil, errors.New("the format holds only one layer")
 	}
 	if err := s.admit(l); err != nil {
 		return nil, err
 	}
 	s.layer = l
-	var stored table.Schema
 	for i, field := range l.Schema.Fields {
 		if i != l.Schema.Geometry() {
 			s.columns = append(s.columns, column{Field: field, stored: storedKind(field.Type.Kind)})
 			field.Type = s.columns[i].stored.Type()
 		}
-		stored.Fields = append(stored.Fields, table.Field{Name: field.Name, Type: field.Type})
+		s.stored.Fields = append(s.stored.Fields, table.Field{Name: field.Name, Type: field.Type})
 	}
-	var err error
-	if s.scratch, err = scratch.Create(s.target.TempDir); err != nil {
-		return nil, err
-	}
-	s.schema = arrowconv.ToSchema(stored)
-	s.waiting = ipc.NewWriter(s.scratch, ipc.WithSchema(s.schema))
+	s.schema = arrowconv.ToSchema(s.stored)
 	return layerWriter{s}, nil
 }
 
@@ -97,6 +95,7 @@ func (l layerWriter) Encode(_ *work.Worker, b *table.Batch) (func() error, error
 	if geometry >= 0 {
 		b.Columns[geometry], emptied = withoutEmpties(b.Columns[geometry])
 	}
+	kept, err := l.keep(l.sink, b)
 	return func() error {
 		for i := range extents {
 			l.columns[i].cover(extents[i])
@@ -106,76 +105,61 @@ func (l layerWriter) Encode(_ *work.Worker, b *table.Batch) (func() error, error
 				return err
 			}
 		}
-		l.rows += int64(b.Len)
-		return l.waiting.Write(arrowconv.ToRecord(l.schema, b))
-	}, nil
+		kept()
+		return nil
+	}, err
 }
 
-func (l layerWriter) Finish(*work.Worker) error { return l.waiting.Close() }
+func (layerWriter) Finish(*work.Worker) error { return nil }
 
 func (s *sink) Finish(w *work.Worker) error {
-	plan, err := s.plan(s)
-	if err != nil {
-		return err
-	}
 	if s.shapes.emptied > 0 {
 		s.warnf("%s became NULL, since the format has no other way to hold them", diag.Count(s.shapes.emptied, "empty geometry", "empty geometries"))
 	}
-	if _, err := s.scratch.Seek(0, 0); err != nil {
-		return err
-	}
-	// GDAL is handed these buffers, so they must not be Go's.
-	rows, err := ipc.NewReader(s.scratch, ipc.WithAllocator(mallocator.NewMallocator()))
-	if err != nil {
-		return err
-	}
-	defer rows.Release()
-	report := reporter{dir: filepath.Dir(s.target.Path), warn: func(message string) { s.warnf("%s", message) }}
-	err = report.call(func(c *arena) error {
-		var d dataset
-		defer d.close()
-		names, err := d.create(c, plan)
-		for i, name := range names {
-			if name != s.columns[i].Name {
-				s.warnf("column %q is written as %q", s.columns[i].Name, name)
-			}
-		}
-		for err == nil && w.Context().Err() == nil && rows.Next() {
-			err = d.write(plan, names, rows.RecordBatch())
-		}
-		return errors.Join(err, rows.Err(), w.Context().Err())
-	})
-	if err != nil {
+	if err := s.finish(w, s); err != nil {
 		return fmt.Errorf("layer %q: %w", s.layer.Name, err)
 	}
-	return s.complete(s)
+	return nil
+}
+
+// writeFile has GDAL make a file of some rows, which may be nil.
+func (s *sink) writeFile(plan filePlan, path string, rows *table.Batch) error {
+	return s.call(func(c *arena) error {
+		var d dataset
+		defer d.close()
+		names, err := d.create(c, path, plan)
+		s.renamed.Do(func() {
+			for i, name := range names {
+				if given := s.stored.Fields[i].Name; name != given {
+					s.warnf("column %q is written as %q", given, name)
+				}
+			}
+		})
+		if err != nil || rows == nil {
+			return err
+		}
+		return d.write(plan, names, s.schema, rows)
+	})
 }
 
 func (s *sink) warnf(message string, args ...any) {
 	s.target.Warn(fmt.Sprintf("layer %q: ", s.layer.Name) + fmt.Sprintf(message, args...))
 }
 
-func (s *sink) Close() error {
-	if s.scratch == nil {
-		return nil
-	}
-	return s.scratch.Close()
-}
+func (s *sink) Close() error { return s.waiting.Close() }
 
 // shapeSurvey is what a layer's geometries have been so far.
 type shapeSurvey struct {
-	first    geom.Type // 0 while all are NULL
-	layout   geom.Layout
-	mixed    bool // whether any differs from the first in type
-	hasNulls bool
-	emptied  int
+	first   geom.Type // 0 while all are NULL
+	layout  geom.Layout
+	mixed   bool // whether any differs from the first in type
+	emptied int
 }
 
 func (s *shapeSurvey) add(c *table.Column, d dialect) error {
 	for row := range c.Len {
 		g := c.Geometry(row)
 		if g.IsNull() {
-			s.hasNulls = true
 			continue
 		}
 		if s.first == 0 {

@@ -24,7 +24,8 @@ type source struct {
 	reporter
 	path             string
 	drivers, options []string
-	layer            int // -1 if the file has none
+	layerNames       []string // all that GDAL shows
+	layer            int      // -1 if the file has none
 	info             format.Info
 	// streamed is the columns as they are copied from GDAL, with text and times as bytes.
 	streamed table.Schema
@@ -76,6 +77,7 @@ func (s *source) is(drivers ...string) bool { return slices.Contains(drivers, s.
 
 func (s *source) pickLayer(c *arena, d *dataset, wanted string) error {
 	names := d.layerNames()
+	s.layerNames = names
 	if len(names) == 0 && s.is(gmlDriver) { // a collection of no features
 		id := table.Field{Name: table.FeatureIDName, Type: table.Int64.Type(), Hidden: true}
 		s.layer, s.info.Schema.Fields = -1, []table.Field{id, table.GeometryField()}

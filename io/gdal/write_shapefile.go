@@ -2,13 +2,21 @@ package gdal
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
 	"strings"
+	"sync"
+
+	"github.com/apache/arrow-go/v18/arrow/ipc"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -22,9 +30,21 @@ const (
 	int32Width, int64Width = 9, 18
 )
 
-type shapefileDialect struct{}
+// shapefileDialect keeps rows as Arrow streams, since a record's layout depends on the widest values.
+type shapefileDialect struct {
+	runs   []run
+	ranges ranges
+}
 
-func (shapefileDialect) admit(l format.Layer) error {
+// run is some rows of a batch that is waiting.
+type run struct {
+	scratch.Block
+	from, to int
+}
+
+func newShapefileDialect() *shapefileDialect { return &shapefileDialect{ranges: noRanges()} }
+
+func (*shapefileDialect) admit(l format.Layer) error {
 	attributes := l.Schema.Select(l.Schema.Except(l.Schema.Geometry())).Fields
 	if len(attributes) > mostFields {
 		return diag.Errorf("a Shapefile holds at most %d columns, and the layer has %d", mostFields, len(attributes))
@@ -40,11 +60,11 @@ func (shapefileDialect) admit(l format.Layer) error {
 	return nil
 }
 
-func (shapefileDialect) mixes(a, b geom.Type) bool {
+func (*shapefileDialect) mixes(a, b geom.Type) bool {
 	return a.Multi() == b.Multi() && a != geom.TypeCollection
 }
 
-func (shapefileDialect) measure(c *table.Column, _ table.Kind) (extent, error) {
+func (*shapefileDialect) measure(c *table.Column, _ table.Kind) (extent, error) {
 	switch c.Type.Kind {
 	case table.Text:
 		var e extent
@@ -90,10 +110,10 @@ func measureFloats[T float32 | float64](c *table.Column) (e extent, err error) {
 	return e, err
 }
 
-func (shapefileDialect) plan(s *sink) (filePlan, error) {
+func planShapefile(s *sink) (filePlan, error) {
 	p := filePlan{
-		driver: shapefileDriver, path: withSuffix(s.target.Path, ".shp"), layer: s.layer.Name,
-		shape: s.shapes.first, layout: s.shapes.layout, options: []string{"ENCODING=UTF-8", "2GB_LIMIT=YES"},
+		driver: shapefileDriver, layer: s.layer.Name,
+		shape: s.shapes.first, layout: s.shapes.layout, options: []string{"ENCODING=UTF-8"},
 	}
 	if s.shapes.mixed {
 		p.shape = p.shape.Multi()
@@ -142,21 +162,110 @@ func shortNames(columns []column) []string {
 	return names
 }
 
-func (shapefileDialect) complete(s *sink) error {
-	files, err := findSidecars(withSuffix(s.target.Path, ".shp"))
+func (d *shapefileDialect) keep(s *sink, b *table.Batch) (func(), error) {
+	stream := bytes.NewBuffer(make([]byte, 0, b.Size()+b.Size()/8))
+	writer := ipc.NewWriter(stream, ipc.WithSchema(s.schema))
+	if err := errors.Join(writer.Write(arrowconv.ToRecord(s.schema, b)), writer.Close()); err != nil {
+		return nil, err
+	}
+	own := noRanges()
+	if at := s.layer.Schema.Geometry(); at >= 0 {
+		own.addShapes(b.Columns[at])
+	}
+	block, err := s.waiting.Put(stream.Bytes())
+	return func() {
+		d.runs = append(d.runs, run{block, 0, b.Len})
+		for axis := range own {
+			d.ranges[axis].cover(own[axis])
+		}
+	}, err
+}
+
+func (r run) read(s *sink) (*table.Batch, error) {
+	if r.to == 0 {
+		return nil, nil
+	}
+	stream, err := s.waiting.Get(r.Block, nil)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := ipc.NewReader(bytes.NewReader(stream))
+	if err != nil {
+		return nil, err
+	}
+	record, err := reader.Read()
+	if err != nil {
+		return nil, err
+	}
+	b, err := arrowconv.FromRecord(s.stored, record)
+	if err != nil {
+		return nil, err
+	}
+	return b.Slice(r.from, r.to), nil
+}
+
+// pieces cuts the runs so that none grows large when its values are padded. There is always one.
+func (d *shapefileDialect) pieces(plan filePlan) (pieces []run) {
+	const largest = 2 << 20
+	width := 1
+	for _, field := range plan.fields {
+		width += max(field.width, int32Width)
+	}
+	for _, r := range d.runs {
+		for from := 0; from < r.to; from += largest / width {
+			pieces = append(pieces, run{r.Block, from, min(r.to, from+largest/width)})
+		}
+	}
+	if pieces == nil {
+		return []run{{}}
+	}
+	return pieces
+}
+
+func (d *shapefileDialect) finish(w *work.Worker, s *sink) (err error) {
+	plan, err := planShapefile(s)
 	if err != nil {
 		return err
 	}
-	if _, err := files.check(); err != nil {
-		return errIncomplete
+	joiner := shapefileJoiner{numbered: len(plan.fields) == 0}
+	defer func() { err = errors.Join(err, joiner.close()) }()
+	if err := joiner.open(s.target.Path); err != nil {
+		return err
 	}
-	if err := os.WriteFile(withSuffix(s.target.Path, ".cpg"), []byte("UTF-8"), 0o666); err != nil {
+	pieces := d.pieces(plan)
+	err = inTurns(w, len(pieces), func(i int, awaitTurn func()) error {
+		rows, err := pieces[i].read(s)
+		if err != nil {
+			return err
+		}
+		return s.render(plan, ".shp", rows, func(p piece) error {
+			awaitTurn()
+			return joiner.add(p)
+		})
+	})
+	if err != nil {
 		return err
 	}
 	if s.layer.CRS != nil {
-		if err := os.WriteFile(withSuffix(s.target.Path, ".prj"), []byte(s.layer.CRS.ESRIWKT()), 0o666); err != nil {
-			return err
-		}
+		err = os.WriteFile(withSuffix(s.target.Path, ".prj"), []byte(s.layer.CRS.ESRIWKT()), 0o666)
 	}
-	return os.Rename(withSuffix(s.target.Path, ".shp"), s.target.Path) // GDAL writes suffixes in lower case
+	return cmp.Or(err, os.WriteFile(withSuffix(s.target.Path, ".cpg"), []byte("UTF-8"), 0o666), joiner.finish(d.ranges))
+}
+
+// inTurns runs tasks side by side. What a task does after awaitTurn comes after all earlier tasks.
+func inTurns(w *work.Worker, count int, task func(i int, awaitTurn func()) error) error {
+	var mu sync.Mutex
+	next, last := 0, make(chan struct{})
+	close(last)
+	return w.ForEach(count, func(*work.Worker, int) error {
+		// Numbers are taken here, so that no task waits for one that was cancelled before it began.
+		mu.Lock()
+		i, previous, own := next, last, make(chan struct{})
+		next, last = next+1, own
+		mu.Unlock()
+		awaitTurn := func() { <-previous }
+		defer close(own)
+		defer awaitTurn()
+		return task(i, awaitTurn)
+	})
 }
