@@ -9,13 +9,12 @@ package gdal
 
 import (
 	"bytes"
-	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 const (
@@ -100,20 +99,4 @@ func open(w *work.Worker, r format.Request) (format.Source, error) {
 	return describe(w, r, &source{path: path, drivers: localDrivers()})
 }
 
-func stemOf(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-
-// readHead reads up to size bytes, and gives the size of the whole file.
-func readHead(path string, size int) (head []byte, total int64, err error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, 0, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return nil, 0, err
-	}
-	head = make([]byte, min(int64(size), info.Size()))
-	_, err = file.ReadAt(head, 0)
-	return head, info.Size(), err
-}
+func stemOf(path string) string { return files.Stem(filepath.Base(path)) }

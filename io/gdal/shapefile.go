@@ -12,6 +12,7 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 const (
@@ -22,19 +23,17 @@ const (
 	largestSidecar  = 64 << 10
 )
 
-func hasSuffix(path, suffix string) bool { return strings.EqualFold(filepath.Ext(path), suffix) }
-
 // shapefilesAt lists the Shapefiles that a path is, or that a folder holds.
 func shapefilesAt(path string) (found []string) {
 	if entries, err := os.ReadDir(path); err == nil {
 		for _, entry := range entries {
-			if hasSuffix(entry.Name(), ".shp") && !strings.HasPrefix(entry.Name(), ".") && !hasSuffix(path, ".gdb") {
+			if files.HasSuffix(entry.Name(), ".shp") && !strings.HasPrefix(entry.Name(), ".") && !files.HasSuffix(path, ".gdb") {
 				found = append(found, filepath.Join(path, entry.Name()))
 			}
 		}
 		return found
 	}
-	if head, _, _ := readHead(path, len(shapeMagic)); string(head) == shapeMagic || hasSuffix(path, ".dbf") {
+	if head, _, _ := files.Head(path, len(shapeMagic)); string(head) == shapeMagic || files.HasSuffix(path, ".dbf") {
 		return []string{path}
 	}
 	return nil
@@ -52,22 +51,22 @@ func openShapefile(w *work.Worker, r format.Request, paths []string) (format.Sou
 	if err != nil {
 		return nil, err
 	}
-	files, err := findSidecars(paths[picked])
+	set, err := findSidecars(paths[picked])
 	if err != nil {
 		return nil, err
 	}
 	// With no ENCODING, GDAL leaves the bytes alone. It would drop those that it cannot convert.
 	s := &source{drivers: []string{shapefileDriver}, options: []string{"ENCODING="}}
-	if s.size, err = files.check(); err != nil {
+	if s.size, err = set.check(); err != nil {
 		return nil, err
 	}
-	if err := files.readSettings(r, s); err != nil {
+	if err := set.readSettings(r, s); err != nil {
 		return nil, err
 	}
-	if s.path, err = files.link(r, layers[picked]); err != nil {
+	if s.path, err = set.link(r, layers[picked]); err != nil {
 		return nil, err
 	}
-	if files[".dbf"] == "" {
+	if set[".dbf"] == "" {
 		r.Warn("it has no .dbf file, and so no attributes")
 	}
 	r.Layer = ""
@@ -79,19 +78,19 @@ func openShapefile(w *work.Worker, r format.Request, paths []string) (format.Sou
 // findSidecars matches names in any letter case, and prefers the stem as it is spelt.
 func findSidecars(path string) (shapefile, error) {
 	entries, err := os.ReadDir(filepath.Dir(path))
-	files, stem := shapefile{}, stemOf(path)
+	set, stem := shapefile{}, stemOf(path)
 	for _, entry := range entries {
 		name, suffix := stemOf(entry.Name()), strings.ToLower(filepath.Ext(entry.Name()))
-		if name == stem || files[suffix] == "" && strings.EqualFold(name, stem) {
-			files[suffix] = filepath.Join(filepath.Dir(path), entry.Name())
+		if name == stem || set[suffix] == "" && strings.EqualFold(name, stem) {
+			set[suffix] = filepath.Join(filepath.Dir(path), entry.Name())
 		}
 	}
-	if hasSuffix(path, ".dbf") {
-		files[".dbf"] = path
-	} else if !hasSuffix(path, ".shx") {
-		files[".shp"] = path
+	if files.HasSuffix(path, ".dbf") {
+		set[".dbf"] = path
+	} else if !files.HasSuffix(path, ".shx") {
+		set[".shp"] = path
 	}
-	return files, err
+	return set, err
 }
 
 // check compares each file with its own header and with the others, since GDAL
@@ -111,7 +110,7 @@ func (f shapefile) check() (size int64, err error) {
 	if f[".dbf"] == "" {
 		return size, nil
 	}
-	head, actual, err := readHead(f[".dbf"], tableHeaderSize)
+	head, actual, err := files.Head(f[".dbf"], tableHeaderSize)
 	if err != nil {
 		return 0, err
 	}
@@ -134,7 +133,7 @@ func (f shapefile) check() (size int64, err error) {
 
 // checkShapeFile gives the size that a .shp or .shx file states, if it has that many bytes.
 func checkShapeFile(path string) (int64, error) {
-	head, actual, err := readHead(path, shapeHeaderSize)
+	head, actual, err := files.Head(path, shapeHeaderSize)
 	if err != nil {
 		return 0, err
 	}
@@ -176,7 +175,7 @@ func (f shapefile) text(suffix string) (string, error) {
 	if f[suffix] == "" {
 		return "", nil
 	}
-	text, _, err := readHead(f[suffix], largestSidecar)
+	text, _, err := files.Head(f[suffix], largestSidecar)
 	return string(bytes.Trim(text, "\ufeff \t\r\n\x00")), err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 // source is one layer of a file. Its first column is the feature id.
@@ -245,7 +246,7 @@ func refuseLinkedTable(path string) error {
 		return nil
 	}
 	const largest = 1 << 20
-	text, size, err := readHead(path, largest)
+	text, size, err := files.Head(path, largest)
 	switch {
 	case size > largest:
 		return diag.Errorf("it is over 1 MB, so it is not the .tab file of a MapInfo table").Hintf("for tab-separated text, set `format: csv`")

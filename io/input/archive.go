@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 // A .zip or .gz file may unpack to mostExpansion times its size, or to
@@ -137,7 +138,7 @@ func (a *archive) dataSets(folder file) (names []string) {
 		name := strings.ToLower(e.name)
 		owned[name+".xml"] = true
 		for _, suffix := range sidecars(name) {
-			owned[stem(name)+suffix] = true
+			owned[files.Stem(name)+suffix] = true
 		}
 	}
 	for _, e := range entries {
@@ -163,7 +164,7 @@ func listing(names []string) string {
 
 // gunzip unpacks the .gz file f, which lies at the path packed.
 func (o *Opener) gunzip(ctx context.Context, f file, packed string) (string, error) {
-	return o.once("gzip "+packed, stem(path.Base(packed)), func(to string) error {
+	return o.once("gzip "+packed, files.Stem(path.Base(packed)), func(to string) error {
 		in, err := os.Open(packed)
 		if err != nil {
 			return withoutPath(err)

@@ -1,8 +1,6 @@
 package input
 
 import (
-	"io"
-	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -10,6 +8,7 @@ import (
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 // unknownFormat names the format of a zip file until it has been looked into.
@@ -54,10 +53,6 @@ func byName(formats []format.Format, name string) *format.Format {
 	return format.For(formats, strings.TrimSuffix(strings.ToLower(path.Base(name)), ".gz"))
 }
 
-func hasSuffix(name, suffix string) bool { return strings.EqualFold(path.Ext(name), suffix) }
-
-func stem(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
-
 // Bare drops GDAL's prefixes, which say no more than the rest of the URI does.
 func Bare(uri string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(strings.Replace(uri, "/vsizip/vsicurl/", "", 1), "/vsizip/"), "/vsicurl/")
@@ -88,20 +83,15 @@ func recognize(formats []format.Format, f *format.Format, head []byte) *format.F
 	return f
 }
 
-// readHead reads the start of a file; a folder has none.
-func readHead(path string) ([]byte, error) {
-	const headSize = 4096
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, withoutPath(err)
+// signature is the start of a file, by which its format is known; a folder has none.
+func signature(path string) ([]byte, error) {
+	const size = 4096
+	if isDir(path) {
+		return nil, nil
 	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || info.IsDir() {
-		return nil, err
-	}
-	head, err := io.ReadAll(io.LimitReader(file, headSize))
+	head, _, err := files.Head(path, size)
 	if err == nil && len(head) == 0 {
 		return nil, errEmpty
 	}
-	return head, err
+	return head, withoutPath(err)
 }

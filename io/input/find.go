@@ -13,6 +13,7 @@ import (
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 const wildcards = "*?["
@@ -78,7 +79,7 @@ func (s *search) walk(folder file, rest []string) error {
 		return s.walk(folder, rest[1:])
 	}
 	// After a wildcard, only what is there counts; before one, a missing file is an error later.
-	if !strings.ContainsAny(step, wildcards) && !folder.matched && (last || !hasSuffix(step, ".zip")) {
+	if !strings.ContainsAny(step, wildcards) && !folder.matched && (last || !files.HasSuffix(step, ".zip")) {
 		return s.visit(folder, entry{step, !last}, rest[1:])
 	}
 	entries, err := s.match(folder, step)
@@ -132,7 +133,7 @@ func (s *search) visit(folder file, e entry, rest []string) error {
 		s.found = append(s.found, next)
 	case len(rest) > 0 && e.isFolder:
 		return s.walk(next, rest)
-	case len(rest) > 0 && hasSuffix(e.name, ".zip"):
+	case len(rest) > 0 && files.HasSuffix(e.name, ".zip"):
 		return s.enter(next, rest)
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 // openFunc opens one file. Only its first call may use the [Opener].
@@ -26,7 +27,7 @@ func (o *Opener) prepare(ctx context.Context, f *format.Format, at file) (openFu
 	switch {
 	case inArchive && inside.folders[at.name] != nil && !isFolderFormat(at.name):
 		return o.prepareFolder(ctx, f, inside, at)
-	case hasSuffix(at.name, ".zip") && (at.store != disk{} || !isDir(at.name)), f.Name == unknownFormat && !inArchive:
+	case files.HasSuffix(at.name, ".zip") && (at.store != disk{} || !isDir(at.name)), f.Name == unknownFormat && !inArchive:
 		return o.prepareArchive(ctx, f, at)
 	case f.Name == unknownFormat:
 		return o.prepareMember(ctx, at)
@@ -39,13 +40,13 @@ func (o *Opener) prepare(ctx context.Context, f *format.Format, at file) (openFu
 		}, nil
 	}
 	local, err := o.local(ctx, at)
-	if err == nil && hasSuffix(at.name, ".gz") {
+	if err == nil && files.HasSuffix(at.name, ".gz") {
 		local, err = o.gunzip(ctx, at, local)
 	}
 	if err != nil {
 		return nil, err
 	}
-	head, err := readHead(local)
+	head, err := signature(local)
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (o *Opener) prepare(ctx context.Context, f *format.Format, at file) (openFu
 }
 
 func (o *Opener) withSuffix(local, suffix string) (string, error) {
-	return o.once(local+suffix, stem(path.Base(local))+suffix, func(to string) error { return os.Link(local, to) })
+	return o.once(local+suffix, files.Stem(path.Base(local))+suffix, func(to string) error { return os.Link(local, to) })
 }
 
 func (o *Opener) prepareArchive(ctx context.Context, f *format.Format, zip file) (openFunc, error) {
@@ -144,7 +145,7 @@ func pickMember(layer string, names []string) (string, error) {
 	}
 	layers, count := make([]string, len(names)), map[string]int{}
 	for i, name := range names {
-		layers[i] = stem(strings.TrimSuffix(path.Base(name), ".gz"))
+		layers[i] = files.Stem(strings.TrimSuffix(path.Base(name), ".gz"))
 		count[strings.ToLower(layers[i])]++
 	}
 	for i, name := range names {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/web"
 )
 
@@ -57,7 +58,7 @@ func (s site) copyRange(ctx context.Context, name, byteRange, to string) (http.H
 	if byteRange != "" {
 		request.Public.Set("Range", byteRange)
 	}
-	if byteRange != "" || hasSuffix(name, ".gz") {
+	if byteRange != "" || files.HasSuffix(name, ".gz") {
 		// Some servers call a .gz file's own compression its transfer encoding.
 		request.Public.Set("Accept-Encoding", "identity")
 	}
@@ -70,7 +71,7 @@ func (s site) copyRange(ctx context.Context, name, byteRange, to string) (http.H
 
 // copyWithSidecars asks only for a Shapefile's, since a site cannot be listed.
 func (s site) copyWithSidecars(ctx context.Context, name, to string) error {
-	if err := s.copy(ctx, name, to); err != nil || !hasSuffix(name, ".shp") {
+	if err := s.copy(ctx, name, to); err != nil || !files.HasSuffix(name, ".shp") {
 		return err
 	}
 	for _, suffix := range sidecars(name) {
@@ -78,7 +79,7 @@ func (s site) copyWithSidecars(ctx context.Context, name, to string) error {
 		if path.Ext(name) == ".SHP" {
 			suffix = strings.ToUpper(suffix)
 		}
-		err := s.copy(ctx, stem(name)+suffix, stem(to)+suffix)
+		err := s.copy(ctx, files.Stem(name)+suffix, files.Stem(to)+suffix)
 		// Object stores answer 403 for what is not there.
 		if err != nil && (!optional || !hasStatus(err, http.StatusNotFound, http.StatusGone, http.StatusForbidden)) {
 			return fmt.Errorf("its %s file: %w", suffix, err)

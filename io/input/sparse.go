@@ -13,6 +13,7 @@ import (
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 const (
@@ -58,7 +59,7 @@ func version(header http.Header) string { return header.Get("ETag") + header.Get
 // openSparse gives nil if the file is to be fetched whole, which it may have done.
 func (o *Opener) openSparse(ctx context.Context, f *format.Format, at file) (*sparseCopy, error) {
 	from, ok := at.store.(rangeStore)
-	if !ok || f.OpenAt == nil || hasSuffix(at.name, ".gz") || o.copies[at.key()] != "" {
+	if !ok || f.OpenAt == nil || files.HasSuffix(at.name, ".gz") || o.copies[at.key()] != "" {
 		return nil, nil
 	}
 	if c := o.sparse[at.key()]; c != nil {
@@ -81,7 +82,7 @@ func (o *Opener) openSparse(ctx context.Context, f *format.Format, at file) (*sp
 		o.copies[at.key()] = c.path
 		return nil, nil
 	}
-	head, err := readHead(c.path)
+	head, err := signature(c.path)
 	// With no version, parts of two different files could be mixed unnoticed.
 	if c.size, c.version = size, version(header); err != nil || !ok || c.version == "" || !f.Recognize(head) {
 		return nil, err

@@ -15,6 +15,7 @@ import (
 
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/internal/s3"
 )
 
@@ -72,11 +73,11 @@ func sidecars(name string) []string {
 }
 
 func isSidecar(name, of string) bool {
-	return strings.EqualFold(stem(name), stem(of)) && slices.Contains(sidecars(of), strings.ToLower(path.Ext(name)))
+	return strings.EqualFold(files.Stem(name), files.Stem(of)) && slices.Contains(sidecars(of), strings.ToLower(path.Ext(name)))
 }
 
 // isFolderFormat reports whether a name is that of a data set that is a folder.
-func isFolderFormat(name string) bool { return hasSuffix(name, ".gdb") }
+func isFolderFormat(name string) bool { return files.HasSuffix(name, ".gdb") }
 
 // local gives the path of a file on disk, with its sidecars beside it.
 func (o *Opener) local(ctx context.Context, f file) (string, error) {
@@ -119,13 +120,13 @@ func copyWithSidecars(ctx context.Context, f file, to string) error {
 		return err
 	}
 	folder, base := path.Split(f.name)
-	entries, err := f.store.list(ctx, strings.TrimSuffix(folder, "/"), stem(base)+".")
-	if err != nil && ctx.Err() == nil && !hasSuffix(base, ".shp") {
+	entries, err := f.store.list(ctx, strings.TrimSuffix(folder, "/"), files.Stem(base)+".")
+	if err != nil && ctx.Err() == nil && !files.HasSuffix(base, ".shp") {
 		return nil // a bucket may allow reading but not listing, and only a Shapefile must have sidecars
 	}
 	entries = slices.DeleteFunc(entries, func(e entry) bool { return e.isFolder || !isSidecar(e.name, base) })
 	for i := 0; i < len(entries) && err == nil; i++ {
-		err = f.store.copy(ctx, folder+entries[i].name, stem(to)+path.Ext(entries[i].name))
+		err = f.store.copy(ctx, folder+entries[i].name, files.Stem(to)+path.Ext(entries[i].name))
 	}
 	return err
 }

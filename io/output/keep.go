@@ -13,6 +13,7 @@ import (
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/internal/s3"
 )
 
@@ -52,7 +53,7 @@ func (o *Output) withSidecars(path string) []string {
 	paths := []string{path}
 	for _, suffix := range o.layout.Format.Sidecars {
 		if !strings.HasSuffix(suffix, "-shm") {
-			paths = append(paths, stem(path)+suffix)
+			paths = append(paths, files.Stem(path)+suffix)
 		}
 	}
 	return paths

@@ -16,6 +16,7 @@ import (
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/input"
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/internal/s3"
 	"github.com/gander-geo/gander/io/web"
 )
@@ -117,7 +118,7 @@ func (o *Output) pathAside(layer string) (string, error) {
 		return "", err
 	}
 	// The suffix tells the writer what to write, and a link may lead to a name without it.
-	path = filepath.Join(s.newDir(), stem(filepath.Base(s.final))+filepath.Ext(path))
+	path = filepath.Join(s.newDir(), files.Stem(filepath.Base(s.final))+filepath.Ext(path))
 	o.written = append(o.written, staged{s, path, writeBack(s.newDir())})
 	return path, nil
 }

@@ -141,8 +141,6 @@ func sweep(home string) {
 	}
 }
 
-func stem(name string) string { return strings.TrimSuffix(name, filepath.Ext(name)) }
-
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

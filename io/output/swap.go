@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 // move is one step of a swap, or of undoing one. The process may die after any.
@@ -43,7 +45,7 @@ func (s *stage) seal(sidecars []string) (r replacement, err error) {
 		}
 	}
 	for _, name := range present {
-		suffix, related := strings.CutPrefix(name, stem(filepath.Base(s.final)))
+		suffix, related := strings.CutPrefix(name, files.Stem(filepath.Base(s.final)))
 		belongs := slices.Contains(r.added, name) || related && slices.Contains(sidecars, strings.ToLower(suffix))
 		if path := filepath.Join(s.home(), name); belongs && exists(path) {
 			if err := checkReplaceable(path); err != nil {

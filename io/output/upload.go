@@ -13,6 +13,7 @@ import (
 
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/input"
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/internal/s3"
 	"github.com/gander-geo/gander/io/web"
 )
@@ -98,7 +99,7 @@ func (o *Output) removeStaleObjects(ctx context.Context, folder, name string, up
 	if len(o.layout.Format.Sidecars) == 0 {
 		return nil
 	}
-	start := folder + stem(name)
+	start := folder + files.Stem(name)
 	keys, err := o.bucket.List(ctx, start+".")
 	if err != nil && len(uploaded) == 0 {
 		return ctx.Err() // a bucket may allow writing but not listing, and this file stands alone
