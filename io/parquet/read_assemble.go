@@ -57,8 +57,8 @@ func outline(c *table.Column, n *node, pieces []piece) bool {
 	isList, item, items := n.typ.Kind == table.List, n.children[0], 0
 	inList := false // whether the last row may have more items
 	for _, p := range pieces {
-		if p.page.def == nil && p.page.rep == nil {
-			c.Len, items = c.Len+p.to-p.from, items+p.to-p.from
+		if p.page.def == nil && (p.page.rep == nil || !isList && n.rep == p.page.leaf.rep) {
+			c.Len, items = c.Len+p.to-p.from, items+p.to-p.from // each entry is a row, and none is NULL
 			continue
 		}
 		for i := p.from; i < p.to; i++ {

@@ -38,13 +38,16 @@ func toWKB(c *table.Column, shape geom.Type) *table.Column {
 		vertices = vertices.Children[0]
 	}
 	for _, ordinate := range vertices.Children {
-		values := slices.Clone(table.Values[float64](ordinate))
+		values := table.Values[float64](ordinate)
+		if ordinate.Nulls != nil {
+			values = slices.Clone(values)
+		}
 		for row := range ordinate.Nulls.Rows {
 			values[row] = math.NaN()
 		}
 		w.ordinates = append(w.ordinates, values)
 	}
-	out := table.NewColumn(table.Blob.Type(), c.Len).Reserve(2 * c.Size())
+	out := table.NewColumn(table.Blob.Type(), c.Len).Reserve(c.Size() + c.Size()/8 + pointHeader*c.Len)
 	for row := range c.Len {
 		if !c.IsNull(row) {
 			out.Data = w.appendShape(out.Data, c, row, shape)
@@ -79,9 +82,13 @@ func (w *wkbWriter) appendShape(dst []byte, c *table.Column, row int, shape geom
 }
 
 func (w *wkbWriter) appendVertices(dst []byte, from, to int) []byte {
-	for i := from; i < to; i++ {
-		for _, ordinate := range w.ordinates {
-			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(ordinate[i]))
+	start, stride := len(dst), len(w.ordinates)
+	dst = slices.Grow(dst, 8*stride*(to-from))[:start+8*stride*(to-from)]
+	for first, values := range w.ordinates {
+		at := start + 8*first
+		for _, value := range values[from:to] {
+			binary.LittleEndian.PutUint64(dst[at:at+8], math.Float64bits(value))
+			at += 8 * stride
 		}
 	}
 	return dst

@@ -24,6 +24,8 @@ type page struct {
 	offset     int64
 	packed     []byte // nil if it has yet to be read
 	dictionary *page
+	endsGroup  bool
+	perRow     int // entries, on average in its row group
 
 	begun atomic.Bool
 	done  chan struct{} // closed once all below is set
@@ -44,6 +46,18 @@ type decoder struct {
 }
 
 func (p *page) entrySize() int { return int(p.header.UncompressedPageSize) / max(p.entries, 1) }
+
+// rowSize estimates the bytes that a row takes once it is decoded.
+func (p *page) rowSize() int {
+	entry := p.leaf.typ.Kind.Width()
+	if entry == 0 {
+		entry = 8 + p.entrySize()
+		if p.dictionary != nil && p.isCoded() {
+			entry += p.dictionary.entrySize()
+		}
+	}
+	return entry * p.perRow
+}
 
 func (p *page) isCoded() bool {
 	return p.encoding == pq.RLEDictionary || p.encoding == pq.PlainDictionary //nolint:staticcheck // the older name is still written

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// mostAhead bounds the bytes of the chunks that are planned before their turn.
+	// mostAhead bounds the bytes of the pages that are decoded before their turn, but for the last of each leaf.
 	mostAhead = 128 << 20
 	// A wide table gets larger batches, or the cost for each column would outweigh that of its few rows.
 	columnsPerBatch, mostWidening = 32, 3
@@ -25,30 +25,34 @@ type scanner struct {
 	decoders  work.Local[decoder]
 	inOrder   decoder
 
-	groups  []pq.RowGroup // not begun
-	left    int           // rows in the present group
-	cursors []*cursor     // a selected leaf each
-	// ahead lets a worker that would wait for a large page decode a later one instead.
-	ahead []*chunk
-	err   error // to report after those
+	groups  []*pq.RowGroup // not begun
+	left    int            // rows in the present group
+	cursors []*cursor      // a selected leaf each
 }
 
 // chunk is the plan for a batch.
 type chunk struct {
-	rows, bytes int
-	pieces      [][]piece // by cursor
-	opens       *page     // the largest column's page, if no earlier chunk uses it
+	rows   int
+	pieces [][]piece // by cursor
+	// lists are later pages to decode first, since chunks cannot be planned until they are.
+	// Spare ones are for a worker that would otherwise wait for a large page.
+	lists, spare []*page
 }
 
 func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanner, error) {
-	sc := &scanner{source: s, selection: selection, threads: w.Threads(), groups: s.footer.RowGroups}
+	sc, groups := &scanner{source: s, selection: selection, threads: w.Threads()}, s.footer.RowGroups
 	if span := selection.Pieces; span != nil {
-		sc.groups = sc.groups[span.From:span.To]
+		groups = groups[span.From:span.To]
+	}
+	for i := range groups {
+		if box := selection.Box; groups[i].NumRows > 0 && (box == nil || s.geometry == nil || s.mayReach(&groups[i], *box)) {
+			sc.groups = append(sc.groups, &groups[i])
+		}
 	}
 	for i, f := range s.fields {
 		if selection.Columns[i] {
 			for _, leaf := range f.leaves() {
-				sc.cursors = append(sc.cursors, &cursor{source: s, leaf: leaf})
+				sc.cursors = append(sc.cursors, &cursor{pager: pager{source: s, leaf: leaf, groups: sc.groups}})
 			}
 		}
 	}
@@ -58,112 +62,72 @@ func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanne
 func (s *scanner) Close() error { return nil }
 
 func (s *scanner) Next() (format.Chunk, error) {
-	spare := s.planAhead()
-	if len(s.ahead) == 0 {
-		return nil, s.err
-	}
-	c := s.ahead[0]
-	s.ahead[0], s.ahead = nil, s.ahead[1:]
-	return func(w *work.Worker) (*table.Batch, error) { return s.decode(w, c, spare) }, nil
-}
-
-// planAhead plans the next chunk, and enough after it to give each other worker a page.
-func (s *scanner) planAhead() (spare []*page) {
-	for i, bytes := 0, 0; i == 0 || len(spare) < s.threads-1 && bytes < mostAhead && len(s.cursors) > 0; i++ {
-		if i == len(s.ahead) {
-			var c *chunk
-			if s.err == nil {
-				c, s.err = s.plan()
-			}
-			if c == nil {
-				break
-			}
-			s.ahead = append(s.ahead, c)
-		}
-		// A plan takes memory too, however few rows it is for.
-		bytes += max(s.ahead[i].bytes, smallBytes)
-		if p := s.ahead[i].opens; p != nil && i > 0 {
-			spare = append(spare, p)
-		}
-	}
-	return spare
-}
-
-// plan is nil after the last row.
-func (s *scanner) plan() (*chunk, error) {
-	for s.left == 0 {
+	if s.left == 0 {
 		if len(s.groups) == 0 {
 			return nil, nil
 		}
-		if err := s.nextGroup(); err != nil {
-			return nil, err
+		s.left, s.groups = int(s.groups[0].NumRows), s.groups[1:]
+		for _, c := range s.cursors {
+			c.page, c.at = &page{}, 0
 		}
 	}
-	c, err := s.size()
+	c, err := s.plan()
 	if err != nil {
 		return nil, err
 	}
-	s.left -= c.rows
-	for _, cursor := range s.cursors {
-		pieces, err := cursor.take(&s.inOrder, c.rows)
-		if err == nil && s.left == 0 {
-			err = cursor.checkEnd()
-		}
-		if err != nil {
-			return nil, inColumn(cursor.leaf, err)
-		}
-		c.pieces = append(c.pieces, pieces)
-	}
-	return c, nil
+	return func(w *work.Worker) (*table.Batch, error) { return s.decode(w, c) }, nil
 }
 
-func (s *scanner) nextGroup() error {
-	group := &s.groups[0]
-	s.groups = s.groups[1:]
-	if box := s.selection.Box; group.NumRows == 0 || box != nil && s.geometry != nil && !s.mayReach(group, *box) {
-		return nil
-	}
-	s.left = int(group.NumRows)
-	for _, c := range s.cursors {
-		if err := c.start(&group.Columns[c.leaf.index], s.left); err != nil {
-			return inColumn(c.leaf, err)
-		}
-	}
-	return nil
-}
-
-// size starts a chunk near the limits. It divides the largest column's page
-// evenly, so that the chunk's share is a slice of one page and not a copy of two.
-func (s *scanner) size() (*chunk, error) {
+func (s *scanner) plan() (*chunk, error) {
 	rowSize := 1
 	var largest *cursor
 	for _, c := range s.cursors {
 		if err := c.advance(); err != nil {
 			return nil, inColumn(c.leaf, err)
 		}
-		rowSize += c.rowSize()
-		if largest == nil || c.rowSize() > largest.rowSize() {
+		rowSize += c.page.rowSize()
+		if largest == nil || c.page.rowSize() > largest.page.rowSize() {
 			largest = c
 		}
 	}
+	c := &chunk{rows: s.size(rowSize, largest), pieces: make([][]piece, len(s.cursors))}
+	s.left -= c.rows
+	for i, cursor := range s.cursors {
+		var err error
+		if c.pieces[i], err = cursor.take(&s.inOrder, c.rows); err == nil && s.left == 0 {
+			err = cursor.checkEnd()
+		}
+		if err != nil {
+			return nil, inColumn(cursor.leaf, err)
+		}
+		switch {
+		case s.threads == 1:
+		case cursor.leaf.rep > 0:
+			perChunk := c.rows * cursor.page.perRow * cursor.page.entrySize()
+			c.lists = append(c.lists, cursor.lookAhead(s.threads, 2*s.threads*perChunk, max(1, mostAhead/len(s.cursors)))...)
+		case cursor == largest:
+			c.spare = slices.Clone(cursor.lookAhead(s.threads-1, 0, mostAhead))
+		}
+	}
+	return c, nil
+}
+
+// size is a number of rows near the limits. It divides the largest column's page
+// evenly, so that the chunk's share is a slice of one page and not a copy of two.
+func (s *scanner) size(rowSize int, largest *cursor) int {
 	limits := s.selection.Limits
 	limits.Bytes *= min(mostWidening, 1+len(s.cursors)/columnsPerBatch)
-	most, span, c := max(1, min(limits.Rows, limits.Bytes/rowSize)), s.left, &chunk{}
+	most, span := max(1, min(limits.Rows, limits.Bytes/rowSize)), s.left
 	if largest != nil && largest.leaf.rep == 0 {
 		if rest := largest.page.entries - largest.at; rest >= most/4 && rest > 0 {
 			span = min(span, rest)
 		}
-		if largest.at == 0 {
-			c.opens = largest.page
-		}
 	}
-	c.rows = (span-1)/((span-1)/most+1) + 1
-	c.bytes = c.rows * rowSize
-	return c, nil
+	return (span-1)/((span-1)/most+1) + 1
 }
 
-func (s *scanner) decode(w *work.Worker, c *chunk, spare []*page) (*table.Batch, error) {
-	if err := c.load(w, s.decoders.Get(w), spare); err != nil {
+func (s *scanner) decode(w *work.Worker, c *chunk) (*table.Batch, error) {
+	if err := c.load(w, s.decoders.Get(w)); err != nil {
 		return nil, err
 	}
 	b := &table.Batch{Len: c.rows, Columns: make([]*table.Column, len(s.fields))}
@@ -188,8 +152,11 @@ func (s *scanner) decode(w *work.Worker, c *chunk, spare []*page) (*table.Batch,
 
 // load decodes the chunk's pages that nobody has begun, and then spare ones for
 // as long as it would otherwise wait for the rest.
-func (c *chunk) load(w *work.Worker, d *decoder, spare []*page) error {
-	pieces := slices.Concat(c.pieces...)
+func (c *chunk) load(w *work.Worker, d *decoder) error {
+	for _, p := range c.lists {
+		p.begin(d)
+	}
+	pieces, spare := slices.Concat(c.pieces...), c.spare
 	for _, p := range pieces {
 		p.page.begin(d)
 	}

@@ -2,59 +2,98 @@ package parquet
 
 import (
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	pq "github.com/parquet-go/parquet-go/format"
+
+	"github.com/gander-geo/gander/geom/work"
+	"github.com/gander-geo/gander/internal/table"
 )
 
-// chunkWriter gathers one leaf's pages in the open row group.
-type chunkWriter struct {
-	leaf     *outLeaf
-	renumber []int32
-	openChunk
+// rowGroup gathers pages. Once it is full, any workers may help to seal it, a leaf each.
+type rowGroup struct {
+	chunks     []outChunk
+	rows, size int
+
+	begun    atomic.Int64
+	unsealed sync.WaitGroup
 }
 
-type openChunk struct {
-	pages      []sealedPage
-	meta       pq.ColumnMetaData
-	bounds     bounds
-	dictionary dictionary
-	// coded is set once a page uses the dictionary, and plain once one does not.
-	// Readers expect all of the first sort to come before any of the second.
-	coded, plain bool
-}
-
-func (c *chunkWriter) add(e *encoder, p *outPage) (err error) {
-	switch {
-	case p.distinct == nil:
-		c.plain = true
-	case c.plain:
-		err = e.sealValues(p, c.leaf)
-	default:
-		c.recode(p)
-		err = e.sealCodes(p, c.leaf)
+func newRowGroup(leaves []*outLeaf) *rowGroup {
+	g := &rowGroup{chunks: make([]outChunk, len(leaves))}
+	for i, leaf := range leaves {
+		g.chunks[i].leaf = leaf
 	}
-	c.pages = append(c.pages, p.sealed)
-	c.count(p.sealed)
-	c.meta.NumValues += int64(p.entries)
-	c.meta.Statistics.NullCount += int64(p.entries - p.values.Len)
-	c.bounds = c.bounds.union(p.bounds)
-	return err
+	g.unsealed.Add(len(leaves))
+	return g
 }
 
-// recode turns a page's own codes into those of the row group's dictionary.
-func (c *chunkWriter) recode(p *outPage) {
-	if !c.coded {
-		c.dictionary.reset(p.distinct.Type)
-		c.coded = true
+// add takes a page of each leaf.
+func (g *rowGroup) add(pages []*outPage, rows int) {
+	for i, p := range pages {
+		g.chunks[i].pages = append(g.chunks[i].pages, p)
+		g.size += p.size()
 	}
-	c.renumber = resized(c.renumber, p.distinct.Len)
-	c.dictionary.code(c.renumber, p.distinct, 0)
-	for i, code := range p.codes {
-		p.codes[i] = c.renumber[code]
+	g.rows += rows
+}
+
+// help seals the chunks that nobody has begun.
+func (g *rowGroup) help(e *encoder) {
+	for i := g.begun.Add(1) - 1; int(i) < len(g.chunks); i = g.begun.Add(1) - 1 {
+		c := &g.chunks[i]
+		c.err = work.Guard(func() error { return c.seal(e) })
+		g.unsealed.Done()
 	}
 }
 
-func (c *chunkWriter) count(p sealedPage) {
+// outChunk is one leaf's share of a row group.
+type outChunk struct {
+	leaf  *outLeaf
+	pages []*outPage
+
+	// The rest is set by seal.
+	sealed []sealedPage
+	meta   pq.ColumnMetaData // with offsets from the chunk's start
+	err    error
+}
+
+func (c *outChunk) seal(e *encoder) error {
+	// Readers expect all pages that use the dictionary to come before any that do not.
+	coded := slices.IndexFunc(c.pages, func(p *outPage) bool { return p.distinct == nil })
+	if coded < 0 {
+		coded = len(c.pages)
+	}
+	var all bounds
+	if coded > 0 {
+		dictionary, err := e.sealCoded(c.pages[:coded], c.leaf)
+		if err != nil {
+			return err
+		}
+		c.add(dictionary)
+		all, c.meta.DataPageOffset = boundsOf(e.seen.values, c.leaf), int64(len(dictionary.bytes))
+	}
+	for i, p := range c.pages {
+		if i >= coded && p.distinct != nil {
+			if err := e.sealValues(p, p.distinct.Take(e.renumbered(p.codes, table.Sequence(p.distinct.Len))), c.leaf); err != nil {
+				return err
+			}
+		}
+		c.add(p.sealed)
+		c.meta.NumValues += int64(p.entries)
+		c.meta.Statistics.NullCount += int64(p.nulls)
+		all = all.union(p.bounds)
+	}
+	c.meta.Type, c.meta.PathInSchema, c.meta.Codec = c.leaf.physical, c.leaf.path, pq.Zstd
+	c.meta.Encoding, c.pages = append(c.meta.Encoding, pq.RLE), nil
+	if !all.unknown {
+		c.meta.Statistics.MinValue, c.meta.Statistics.MaxValue = all.least, all.most
+	}
+	return nil
+}
+
+func (c *outChunk) add(p sealedPage) {
+	c.sealed = append(c.sealed, p)
 	c.meta.TotalCompressedSize += int64(len(p.bytes))
 	c.meta.TotalUncompressedSize += int64(p.unpacked)
 	if !slices.Contains(c.meta.Encoding, p.encoding) {
@@ -62,32 +101,12 @@ func (c *chunkWriter) count(p sealedPage) {
 	}
 }
 
-// size is the memory that the chunk holds.
-func (c *chunkWriter) size() int {
-	if c.coded {
-		return int(c.meta.TotalCompressedSize) + c.dictionary.size()
+// placedAt describes the chunk as written at offset.
+func (c *outChunk) placedAt(offset int64) pq.ColumnChunk {
+	meta := c.meta
+	if meta.DataPageOffset > 0 {
+		meta.DictionaryPageOffset = offset
 	}
-	return int(c.meta.TotalCompressedSize)
-}
-
-// end gives the chunk's pages, to be written at offset, and starts the next chunk.
-func (c *chunkWriter) end(e *encoder, offset int64) (pq.ColumnMetaData, []sealedPage, error) {
-	c.meta.DataPageOffset = offset
-	if c.coded {
-		page, err := e.sealDictionary(c.dictionary.values, c.leaf)
-		if err != nil {
-			return pq.ColumnMetaData{}, nil, err
-		}
-		c.pages = slices.Insert(c.pages, 0, page)
-		c.count(page)
-		c.meta.DictionaryPageOffset, c.meta.DataPageOffset = offset, offset+int64(len(page.bytes))
-	}
-	done := c.openChunk
-	c.openChunk = openChunk{}
-	done.meta.Type, done.meta.PathInSchema, done.meta.Codec = c.leaf.physical, c.leaf.path, pq.Zstd
-	done.meta.Encoding = append(done.meta.Encoding, pq.RLE)
-	if !done.bounds.unknown {
-		done.meta.Statistics.MinValue, done.meta.Statistics.MaxValue = done.bounds.least, done.bounds.most
-	}
-	return done.meta, done.pages, nil
+	meta.DataPageOffset += offset
+	return pq.ColumnChunk{MetaData: meta}
 }

@@ -76,7 +76,8 @@ func (e entries) enterLists(c *table.Column) entries {
 	if e.rows == nil {
 		e = e.spelledOut(c.Len)
 	}
-	items := entries{depth: e.depth + 1, level: e.level + 1}
+	most := len(e.rows) + c.Offsets[c.Len] - c.Offsets[0]
+	items := entries{make([]int32, 0, most), make([]uint8, 0, most), make([]uint8, 0, most), e.depth + 1, e.level + 1}
 	add := func(row int, def, rep uint8) {
 		items.rows, items.def, items.rep = append(items.rows, int32(row)), append(items.def, def), append(items.rep, rep)
 	}

@@ -25,16 +25,23 @@ const (
 
 // outPage is one leaf's share of a batch.
 type outPage struct {
-	entries int
-	levels  []byte
-	values  *table.Column // as stored, without NULLs
-	bounds  bounds
+	entries, nulls int
+	levels         []byte
 
 	// Values that repeat are left as codes for the distinct ones, since their
 	// row group's dictionary is not known yet. Others are sealed at once.
 	distinct *table.Column
-	codes    []int32
+	codes    []uint16
 	sealed   sealedPage
+	bounds   bounds // of the values in sealed
+}
+
+// size is the memory that the page holds.
+func (p *outPage) size() int {
+	if p.distinct == nil {
+		return len(p.sealed.bytes)
+	}
+	return len(p.levels) + p.distinct.Size() + 2*len(p.codes)
 }
 
 // sealedPage is a page as it lies in the file.
@@ -48,19 +55,20 @@ type sealedPage struct {
 // encoder is the scratch memory for making pages.
 type encoder struct {
 	compressor
-	seen        dictionary
-	body, coded []byte
+	seen           dictionary
+	body, coded    []byte
+	codes, numbers []int32
 }
 
 // pages encodes a batch as a page for each leaf.
-func (e *encoder) pages(chunks []*chunkWriter, b *table.Batch) ([]*outPage, error) {
-	pages := make([]*outPage, 0, len(chunks))
+func (e *encoder) pages(leaves []*outLeaf, b *table.Batch) ([]*outPage, error) {
+	pages := make([]*outPage, 0, len(leaves))
 	var err error
 	for _, c := range b.Columns {
 		shred(c, entries{}, func(at entries, values *table.Column) {
 			if err == nil {
 				page := &outPage{}
-				err = e.fill(page, chunks[len(pages)].leaf, at, values)
+				err = e.fill(page, leaves[len(pages)], at, values)
 				pages = append(pages, page)
 			}
 		})
@@ -69,7 +77,8 @@ func (e *encoder) pages(chunks []*chunkWriter, b *table.Batch) ([]*outPage, erro
 }
 
 func (e *encoder) fill(p *outPage, leaf *outLeaf, at entries, values *table.Column) (err error) {
-	p.entries, p.values = max(values.Len, len(at.rows)), stored(values, leaf.physical)
+	p.entries = max(values.Len, len(at.rows))
+	p.nulls, values = p.entries-values.Len, stored(values, leaf.physical)
 	if leaf.maxRep > 0 {
 		if p.levels, err = e.appendLevels(p.levels, at.rep, leaf.maxRep, p.entries); err != nil {
 			return err
@@ -80,16 +89,14 @@ func (e *encoder) fill(p *outPage, leaf *outLeaf, at entries, values *table.Colu
 	}
 	if leaf.kind == table.Geometry {
 		p.bounds.unknown = true
-		return e.sealShapes(p, leaf)
+		return e.sealShapes(p, values, leaf)
 	}
 	if leaf.physical == pq.ByteArray || leaf.physical == pq.Double {
-		if p.distinct, p.codes = e.seen.encode(p.values); p.distinct != nil {
-			p.bounds = boundsOf(p.distinct, leaf)
+		if p.distinct, p.codes = e.seen.encode(values); p.distinct != nil {
 			return nil
 		}
 	}
-	p.bounds = boundsOf(p.values, leaf)
-	return e.sealValues(p, leaf)
+	return e.sealValues(p, values, leaf)
 }
 
 // appendLevels writes count levels, which are all the highest if levels is nil.
@@ -103,19 +110,20 @@ func (e *encoder) appendLevels(dst, levels []uint8, highest uint8, count int) (_
 }
 
 // sealValues makes a page that needs no dictionary.
-func (e *encoder) sealValues(p *outPage, leaf *outLeaf) (err error) {
+func (e *encoder) sealValues(p *outPage, values *table.Column, leaf *outLeaf) (err error) {
 	encoding := pq.Plain
+	p.bounds = boundsOf(values, leaf)
 	e.body, e.coded = append(e.body[:0], p.levels...), e.coded[:0]
 	switch {
-	case p.values.Len == 0:
+	case values.Len == 0:
 	case leaf.physical == pq.Int32:
 		encoding = pq.DeltaBinaryPacked
-		e.coded, err = new(delta.BinaryPackedEncoding).EncodeInt32(e.coded, table.Values[int32](p.values))
+		e.coded, err = new(delta.BinaryPackedEncoding).EncodeInt32(e.coded, table.Values[int32](values))
 	case leaf.physical == pq.Int64:
 		encoding = pq.DeltaBinaryPacked
-		e.coded, err = new(delta.BinaryPackedEncoding).EncodeInt64(e.coded, table.Values[int64](p.values))
+		e.coded, err = new(delta.BinaryPackedEncoding).EncodeInt64(e.coded, table.Values[int64](values))
 	default:
-		e.body = appendPlain(e.body, p.values)
+		e.body = appendPlain(e.body, values)
 	}
 	if err != nil {
 		return err
@@ -125,46 +133,63 @@ func (e *encoder) sealValues(p *outPage, leaf *outLeaf) (err error) {
 	return err
 }
 
-// sealCodes makes a page of codes for its row group's dictionary.
-func (e *encoder) sealCodes(p *outPage, leaf *outLeaf) (err error) {
-	if e.coded, err = new(rle.DictionaryEncoding).EncodeInt32(e.coded, p.codes); err != nil {
-		return err
+// sealCoded gives pages one dictionary, which it leaves in e.seen, and returns its page.
+func (e *encoder) sealCoded(pages []*outPage, leaf *outLeaf) (_ sealedPage, err error) {
+	e.seen.reset(pages[0].distinct.Type)
+	for _, p := range pages {
+		e.numbers = resized(e.numbers, p.distinct.Len)
+		e.seen.code(e.numbers, p.distinct, 0)
+		if e.coded, err = new(rle.DictionaryEncoding).EncodeInt32(e.coded, e.renumbered(p.codes, e.numbers)); err != nil {
+			return sealedPage{}, err
+		}
+		e.body = append(append(e.body[:0], p.levels...), e.coded...)
+		if p.sealed, err = e.seal(p.header(pq.RLEDictionary), leaf); err != nil {
+			return sealedPage{}, err
+		}
 	}
-	e.body = append(append(e.body[:0], p.levels...), e.coded...)
-	p.sealed, err = e.seal(p.header(pq.RLEDictionary), leaf)
-	return err
+	e.body = appendPlain(e.body[:0], e.seen.values)
+	return e.seal(pq.PageHeader{Type: pq.DictionaryPage,
+		DictionaryPageHeader: thrift.New(pq.DictionaryPageHeader{NumValues: int32(e.seen.values.Len)})}, leaf)
 }
 
-func (e *encoder) sealDictionary(values *table.Column, leaf *outLeaf) (sealedPage, error) {
-	e.body = appendPlain(e.body[:0], values)
-	return e.seal(pq.PageHeader{Type: pq.DictionaryPage,
-		DictionaryPageHeader: thrift.New(pq.DictionaryPageHeader{NumValues: int32(values.Len)})}, leaf)
+// renumbered gives the number for each code, in scratch memory.
+func (e *encoder) renumbered(codes []uint16, numbers []int32) []int32 {
+	e.codes = resized(e.codes, len(codes))
+	out := e.codes[:len(codes)]
+	for i, code := range codes {
+		out[i] = numbers[code]
+	}
+	return out
 }
 
 func (p *outPage) header(encoding pq.Encoding) pq.PageHeader {
 	return pq.PageHeader{Type: pq.DataPage, DataPageHeader: thrift.New(pq.DataPageHeader{
 		NumValues: int32(p.entries), Encoding: encoding, DefinitionLevelEncoding: pq.RLE, RepetitionLevelEncoding: pq.RLE,
-		Statistics: pq.Statistics{NullCount: int64(p.entries - p.values.Len)},
+		Statistics: pq.Statistics{NullCount: int64(p.nulls)},
 	})}
 }
 
 // seal compresses the body, and puts the header in front of it.
 func (e *encoder) seal(header pq.PageHeader, leaf *outLeaf) (sealedPage, error) {
-	buffer, err := e.compress(leaf.buffer(), e.body)
+	compress := e.compress
+	if (leaf.physical == pq.Float || leaf.physical == pq.Double) && header.Type == pq.DataPage && header.DataPageHeader.V.Encoding == pq.Plain {
+		compress = e.compressFloats
+	}
+	buffer, err := compress(leaf.buffer(), e.body)
 	if err != nil {
 		return sealedPage{}, err
 	}
 	return withHeader(header, buffer, len(e.body), leaf)
 }
 
-func (e *encoder) sealShapes(p *outPage, leaf *outLeaf) error {
-	buffer, done, err := e.compressPoints(leaf.buffer(), p.levels, p.values)
+func (e *encoder) sealShapes(p *outPage, values *table.Column, leaf *outLeaf) error {
+	buffer, done, err := e.compressPoints(leaf.buffer(), p.levels, values)
 	if !done && err == nil {
-		e.body = appendPlain(append(e.body[:0], p.levels...), p.values)
-		buffer, err = e.compressShapes(buffer, e.body, p.values)
+		e.body = appendPlain(append(e.body[:0], p.levels...), values)
+		buffer, err = e.compressShapes(buffer, e.body, values)
 	}
 	if err == nil {
-		p.sealed, err = withHeader(p.header(pq.Plain), buffer, len(p.levels)+plainSize(p.values), leaf)
+		p.sealed, err = withHeader(p.header(pq.Plain), buffer, len(p.levels)+plainSize(values), leaf)
 	}
 	return err
 }

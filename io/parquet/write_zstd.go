@@ -15,6 +15,7 @@ import (
 type compressor struct {
 	matcher *zstd.Encoder
 	shapes  *shapeMatcher
+	blocks  blockWriter
 	trial   []byte
 	frame   []byte
 }
@@ -30,6 +31,23 @@ func (c *compressor) compress(dst, src []byte) (_ []byte, err error) {
 	// Pages are kept until their row group is written, so dst grows once, to what it needs.
 	c.frame = c.matcher.EncodeAll(src, slices.Grow(c.frame[:0], c.matcher.MaxEncodedSize(len(src))))
 	return append(dst, c.frame...), nil
+}
+
+// compressFloats stores floats as they are if a sample of them does not shrink, as few measurements do.
+func (c *compressor) compressFloats(dst, page []byte) (_ []byte, err error) {
+	const sample = 2 << 10
+	if len(page) < 4*sample || len(page) > math.MaxInt32 {
+		return c.compress(dst, page)
+	}
+	// A sample from several places is not misled by one odd stretch.
+	c.trial = c.trial[:0]
+	for part := range 4 {
+		c.trial = append(c.trial, page[part*(len(page)/32*8):][:sample/4]...)
+	}
+	if tried, err := c.compress(c.trial[sample:], c.trial); err != nil || len(tried) < sample {
+		return c.compress(dst, page)
+	}
+	return c.blocks.appendBlocks(appendFrameHeader(dst, len(page)), page, 0, nil, true), nil
 }
 
 // wellMatched is the percentage of a page that is left if a shapeMatcher finds most of what it looks for.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"os"
+	"sync/atomic"
 
 	"github.com/parquet-go/parquet-go/encoding/thrift"
 	pq "github.com/parquet-go/parquet-go/format"
@@ -52,10 +53,9 @@ func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error)
 	if err != nil {
 		return nil, err
 	}
-	w.footer.Schema = elements
+	w.footer.Schema, w.leaves, w.group = elements, leaves, newRowGroup(leaves)
 	for _, leaf := range leaves {
 		leaf.covering = w.geo != nil && leaf.path[0] == w.geo.covering
-		w.chunks = append(w.chunks, &chunkWriter{leaf: leaf})
 		w.footer.ColumnOrders = append(w.footer.ColumnOrders, pq.ColumnOrder{Value: &pq.TypeDefinedOrder{}})
 	}
 	w.emit([]byte(magic))
@@ -71,17 +71,18 @@ func (s *sink) Close() error {
 	return nil
 }
 
-// writer writes a layer. Encode reads only what never changes.
+// writer writes a layer. Encode uses only the first group of fields.
 type writer struct {
 	schema   table.Schema // with the covering column
 	geo      *geoWriter   // nil for a plain table
-	chunks   []*chunkWriter
+	leaves   []*outLeaf
 	encoders work.Local[encoder]
+	full     atomic.Pointer[rowGroup] // while it is being sealed
 
 	inOrder encoder
 	small   []*table.Batch
 	waiting table.Limits // the size of small
-	rows    int          // in the open row group
+	group   *rowGroup
 	footer  pq.FileMetaData
 	out     *bufio.Writer
 	offset  int64
@@ -90,6 +91,10 @@ type writer struct {
 func (w *writer) Encode(worker *work.Worker, b *table.Batch) (func() error, error) {
 	if err := checkStorable(w.schema, b); err != nil {
 		return nil, err
+	}
+	e := w.encoders.Get(worker)
+	if g := w.full.Load(); g != nil {
+		g.help(e)
 	}
 	small := isSmall(table.Limits{Rows: b.Len, Bytes: b.Size()})
 	if small {
@@ -102,7 +107,7 @@ func (w *writer) Encode(worker *work.Worker, b *table.Batch) (func() error, erro
 	var pages []*outPage
 	if !small {
 		var err error
-		if pages, err = w.encoders.Get(worker).pages(w.chunks, b); err != nil {
+		if pages, err = e.pages(w.leaves, b); err != nil {
 			return nil, err
 		}
 	}
@@ -138,7 +143,7 @@ func (w *writer) flushSmall() error {
 	}
 	b := table.Concat(w.schema, w.small)
 	w.small, w.waiting = nil, table.Limits{}
-	pages, err := w.inOrder.pages(w.chunks, b)
+	pages, err := w.inOrder.pages(w.leaves, b)
 	if err != nil {
 		return err
 	}
@@ -147,40 +152,36 @@ func (w *writer) flushSmall() error {
 
 // gather adds a page of each leaf to the open row group.
 func (w *writer) gather(pages []*outPage, rows int) error {
-	size := 0
-	for i, chunk := range w.chunks {
-		if err := chunk.add(&w.inOrder, pages[i]); err != nil {
-			return err
-		}
-		size += chunk.size()
-	}
-	if w.rows += rows; w.rows < groupRows && size < groupBytes {
+	if w.group.add(pages, rows); w.group.rows < groupRows && w.group.size < groupBytes {
 		return nil
 	}
+	w.full.Store(w.group)
+	defer w.full.Store(nil)
+	w.group.help(&w.inOrder)
 	return w.endGroup()
 }
 
+// endGroup writes a row group that is being sealed, and starts the next.
 func (w *writer) endGroup() error {
-	if w.rows == 0 {
-		return nil
-	}
-	group := pq.RowGroup{NumRows: int64(w.rows), FileOffset: w.offset, Ordinal: int16(len(w.footer.RowGroups))}
-	for _, chunk := range w.chunks {
-		meta, pages, err := chunk.end(&w.inOrder, w.offset)
-		if err != nil {
-			return err
+	g := w.group
+	g.unsealed.Wait()
+	w.group = newRowGroup(w.leaves)
+	group := pq.RowGroup{NumRows: int64(g.rows), FileOffset: w.offset, Ordinal: int16(len(w.footer.RowGroups))}
+	for i := range g.chunks {
+		chunk := &g.chunks[i]
+		if chunk.err != nil {
+			return chunk.err
 		}
-		for _, page := range pages {
+		group.Columns = append(group.Columns, chunk.placedAt(w.offset))
+		group.TotalByteSize += chunk.meta.TotalUncompressedSize
+		group.TotalCompressedSize += chunk.meta.TotalCompressedSize
+		for _, page := range chunk.sealed {
 			w.emit(page.bytes)
 			chunk.leaf.recycle(page.buffer)
 		}
-		group.Columns = append(group.Columns, pq.ColumnChunk{MetaData: meta})
-		group.TotalByteSize += meta.TotalUncompressedSize
-		group.TotalCompressedSize += meta.TotalCompressedSize
 	}
 	w.footer.RowGroups = append(w.footer.RowGroups, group)
 	w.footer.NumRows += group.NumRows
-	w.rows = 0
 	return w.out.Flush()
 }
 
@@ -190,11 +191,22 @@ func (w *writer) emit(data []byte) {
 	w.offset += int64(len(data))
 }
 
-func (w *writer) Finish(*work.Worker) error {
-	if err := w.flushSmall(); err != nil {
+func (w *writer) endLastGroup(worker *work.Worker) error {
+	if err := w.flushSmall(); err != nil || w.group.rows == 0 {
 		return err
 	}
-	if err := w.endGroup(); err != nil {
+	err := worker.ForEach(worker.Threads(), func(worker *work.Worker, _ int) error {
+		w.group.help(w.encoders.Get(worker))
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return w.endGroup()
+}
+
+func (w *writer) Finish(worker *work.Worker) error {
+	if err := w.endLastGroup(worker); err != nil {
 		return err
 	}
 	if w.geo != nil {
