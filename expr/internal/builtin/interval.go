@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -45,8 +46,22 @@ func subtractTime(c *fn.Call) (*fn.Expr, error) {
 	}
 	return applyExact(c, table.Interval.Type(), func(a, b int64) (table.Span, bool) {
 		micros, fits := subtractInts(a, b)
+		if fits && t.Kind == table.TimestampTZ {
+			return addSpans(table.Span{}, localSpan(min(a, b), max(a, b)), int64(cmp.Compare(a, b)))
+		}
 		return table.Span{Days: int32(micros / microsPerDay), Micros: micros % microsPerDay}, fits
 	}), nil
+}
+
+// localSpan is the whole days of the local calendar from one moment to a later one, and the time left over.
+func localSpan(from, to int64) table.Span {
+	start := cast.ToLocal(from)
+	for days := (to-from)/microsPerDay + 1; days > 0; days-- {
+		if reached := cast.FromLocal(start + days*microsPerDay); reached <= to {
+			return table.Span{Days: int32(days), Micros: to - reached}
+		}
+	}
+	return table.Span{Micros: to - from}
 }
 
 func quotedText(e *fn.Expr) string {
