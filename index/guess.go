@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// MostGuessed is the greatest k for [Tree.GuessReach].
+// MostGuessed is the greatest k for [Tree.GuessReaches].
 const MostGuessed = 16
 
 // guide has the items' positions on a curve, once they have been asked for.
@@ -15,15 +15,29 @@ type guide struct {
 	positions []uint32
 }
 
-// Around is the place in a tree, which must not be empty, that the centre of a box would take.
-func (t *Tree) Around(box Box) Place {
-	g := &t.guide
-	g.once.Do(t.buildGuide)
-	position, at := g.curve.position(box), 0
-	for size := len(g.positions); size > 1; size -= size / 2 {
-		at += size / 2 & -bit(g.positions[at+size/2] <= position)
+// GuessReaches gives, for each box, a distance within which its k nearest items
+// probably lie, and few others. It looks only at the items beside the place that
+// the box would take in the tree, which must not be empty.
+func (t *Tree) GuessReaches(reaches []float64, boxes []Box, k int) {
+	t.guide.once.Do(t.buildGuide)
+	const together = 32 // binary searches, whose waits then overlap
+	for all := t.guide.positions; len(boxes) > 0; {
+		var positions [together]uint32
+		var places [together]int
+		count := min(len(boxes), together)
+		for i := range count {
+			positions[i] = t.guide.curve.position(boxes[i])
+		}
+		for size := len(all); size > 1; size -= size / 2 {
+			for i := range places[:count] {
+				places[i] += size / 2 & -bit(all[places[i]+size/2] <= positions[i])
+			}
+		}
+		for i := range count {
+			reaches[i] = t.guessReach(&boxes[i], places[i], k)
+		}
+		reaches, boxes = reaches[count:], boxes[count:]
 	}
-	return Place(at)
 }
 
 func (t *Tree) buildGuide() {
@@ -37,11 +51,9 @@ func (t *Tree) buildGuide() {
 	}
 }
 
-// GuessReach is a distance from a box within which its k nearest items probably
-// lie, and few others. It looks only at the items around a place.
-func (t *Tree) GuessReach(box Box, around Place, k int) float64 {
+func (t *Tree) guessReach(box *Box, around, k int) float64 {
 	seen := min(2*k+4, t.Len())
-	first := max(0, min(int(around)+1-seen/2, t.Len()-seen))
+	first := max(0, min(around+1-seen/2, t.Len()-seen))
 	x, y := box.MinX/2+box.MaxX/2, box.MinY/2+box.MaxY/2
 	var room [MostGuessed]uint64
 	least := room[:k] // the bits of squared distances, in order

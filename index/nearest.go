@@ -35,7 +35,9 @@ type opened struct {
 const taken = math.MaxUint64
 
 // next gives the place of the nearest child left, and its squared distance; NaN
-// if there is none.
+// if there is none. It is not inlined, for the reason that [leastFrom] gives.
+//
+//go:noinline
 func (o *opened) next() (place int, gap float64) {
 	g := &o.gaps
 	least := min(min(min(g[0], g[1]), min(g[2], g[3])), min(min(g[4], g[5]), min(g[6], g[7])))
@@ -108,18 +110,26 @@ func (q *Queue) NearestAmong(dst []Neighbor, t *Tree, places []Place, from Box, 
 		count += bit(gap <= reach)
 	}
 	for floor := uint64(0); ; {
-		rise := uint64(math.MaxInt64) // what lies below the floor wraps around, to beyond this
-		for _, gap := range gaps[:count] {
-			rise = min(rise, gap-floor)
-		}
-		least := floor + rise
-		if rise == math.MaxInt64 || math.Float64frombits(least&^(MostAmong-1)) > squaredReach(limit) {
+		least, ok := leastFrom(floor, gaps[:count])
+		if !ok || math.Float64frombits(least&^(MostAmong-1)) > squaredReach(limit) {
 			return append(dst, q.best...)
 		}
 		place := places[least%MostAmong]
 		limit, _ = q.consider(t.ID(place), t.Box(place), k, limit, measure)
 		floor = least + 1
 	}
+}
+
+// leastFrom is the least gap that is not below floor. Inlined, its result would be
+// seen to choose an address, and the compiler would then use branches.
+//
+//go:noinline
+func leastFrom(floor uint64, gaps []uint64) (_ uint64, ok bool) {
+	rise := uint64(math.MaxInt64) // what lies below the floor wraps around, to beyond this
+	for _, gap := range gaps {
+		rise = min(rise, gap-floor)
+	}
+	return floor + rise, rise < math.MaxInt64
 }
 
 // considerPile is consider for items on one point. Their ids rise, so once one has lost, all the rest would.

@@ -106,7 +106,9 @@ func TestGuessedReachHoldsTheNearestAndFewMore(t *testing.T) {
 	for range tries {
 		x, y := 5000*random.Float64(), 5000*random.Float64()
 		from, within := Box{x, y, x, y}, 0
-		reach := tree.GuessReach(from, tree.Around(from), k)
+		var reaches [1]float64
+		tree.GuessReaches(reaches[:], []Box{from}, k)
+		reach := reaches[0]
 		for _, box := range boxes {
 			within += bit(from.Span(box) <= reach)
 		}

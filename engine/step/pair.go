@@ -60,6 +60,7 @@ type lot struct {
 // filling is the state of a part of a lot.
 type filling struct {
 	lot   *lot
+	rows  int // that the part is for
 	next  place
 	told  int  // bytes that the lot knows of
 	leads bool // whether it has the lot's first row
@@ -69,7 +70,7 @@ type filling struct {
 func (l *lot) newPart(rows int) *Pairs {
 	return &Pairs{
 		Rows: make([]int32, 0, rows), Matches: make([]int32, 0, rows), Shapes: table.NewColumn(table.Geometry.Type(), 0),
-		filling: filling{lot: l},
+		filling: filling{lot: l, rows: rows},
 	}
 }
 

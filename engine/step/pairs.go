@@ -28,6 +28,15 @@ func (p *Pairs) Add(row int, match int32) {
 	p.Rows, p.Matches = append(p.Rows, int32(row)), append(p.Matches, match)
 }
 
+// Expect, before the first pair, makes room for some pairs for every row, and for their distances.
+func (p *Pairs) Expect(perRow int, distances bool) {
+	const most = 16
+	count := p.rows * min(perRow, most)
+	if p.Rows, p.Matches = slices.Grow(p.Rows, count), slices.Grow(p.Matches, count); distances {
+		p.Distances = slices.Grow(p.Distances, count)
+	}
+}
+
 // AddShape adds a pair whose geometry has just been appended to Shapes.Data.
 func (p *Pairs) AddShape(row int, match int32) {
 	p.Shapes.EndGeometry()

@@ -92,6 +92,9 @@ func (n nearest) run(r step.Run, in step.Stream) (step.Stream, error) {
 		rows := n.geometry.Of(b)
 		return step.Pair(t, b.Len, &queries, func(_ *step.Worker, q *relate.Query, row int, out *step.Pairs) error {
 			found := n.find(q, layer, rows, row, excluded)
+			if len(out.Rows) == 0 {
+				out.Expect(len(found), n.measured)
+			}
 			for _, neighbor := range found {
 				n.add(out, row, neighbor.ID, neighbor.Distance)
 			}

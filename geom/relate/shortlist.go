@@ -43,12 +43,9 @@ func (q *Query) ExpectNearest(l *Layer, k int, limit float64, rows Rows, row, co
 	}
 	if s.listed = k >= 1 && k <= index.MostGuessed && l.tree.Len() > 0; s.listed {
 		s.findBoxes()
-		var around [window]index.Place
-		for i, box := range s.boxes {
-			around[i] = l.tree.Around(box)
-		}
-		for i, box := range s.boxes {
-			s.reaches[i] = min(limit, l.tree.GuessReach(box, around[i], k))
+		l.tree.GuessReaches(s.reaches, s.boxes, k)
+		for i := range s.boxes {
+			s.reaches[i] = min(s.reaches[i], limit)
 		}
 		s.search()
 	}

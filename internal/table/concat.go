@@ -88,8 +88,13 @@ func joinOrigins(batches []*Batch) Origin {
 	}
 	whole.Rows = make([]int32, 0, count)
 	for _, b := range batches {
-		for row := range b.Len {
-			whole.Rows = append(whole.Rows, int32(b.Origin.Number(row)-1))
+		rows := b.Origin.Rows
+		if rows == nil {
+			rows = Sequence(b.Len)
+		}
+		whole.Rows = append(whole.Rows, rows...)
+		for added, row := whole.Rows[len(whole.Rows)-b.Len:], 0; row < len(added); row++ {
+			added[row] += int32(b.Origin.First)
 		}
 	}
 	return whole

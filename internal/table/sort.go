@@ -3,8 +3,8 @@ package table
 import (
 	"encoding/binary"
 	"math"
-	"math/bits"
 	"slices"
+	"sync"
 
 	"github.com/gander-geo/gander/geom/work"
 )
@@ -30,7 +30,14 @@ func Sort(w *work.Worker, count int, keys []SortKey) ([]int32, error) {
 	if len(s.keys) == 0 {
 		return Sequence(count), nil
 	}
-	s.entries, s.spare = make([]sortEntry, count), make([]sortEntry, count)
+	room := sortRooms.Get().(*[]sortEntry)
+	if len(*room) < 2*count {
+		*room = make([]sortEntry, 2*count+min(count, sortSpan))
+	}
+	if count <= mostPooled {
+		defer sortRooms.Put(room)
+	}
+	s.entries, s.spare = (*room)[:count], (*room)[count:2*count]
 	err := s.inSpans(w, 0, count, func(from int, span []sortEntry) {
 		for i := range span {
 			span[i].row = int32(from + i)
@@ -49,6 +56,11 @@ func Sort(w *work.Worker, count int, keys []SortKey) ([]int32, error) {
 		}
 	})
 }
+
+// sortRooms keeps the memory of small sorts, which is then still in the cache for the next.
+var sortRooms = sync.Pool{New: func() any { return new([]sortEntry) }}
+
+const mostPooled = 1 << 18 // rows
 
 // Sorted is the rows of b in the order of keys for them.
 func (b *Batch) Sorted(w *work.Worker, keys []SortKey) (*Batch, error) {
@@ -88,10 +100,8 @@ type sortColumn struct {
 }
 
 const (
-	textWordBytes = 7  // the eighth byte of a word of text says how many are in use
-	deepestWord   = 16 // texts that agree for longer than this are compared
-	shortRun      = 32 // quicker sorted by insertion
-	longRun       = 1 << 14
+	textWordBytes = 7       // the eighth byte of a word of text says how many are in use
+	deepestWord   = 16      // texts that agree for longer than this are compared
 	sortSpan      = 1 << 14 // entries that a worker takes at a time
 )
 
@@ -264,109 +274,6 @@ func (s *sorter) byComparing(w *work.Worker, from, to, key int) error {
 	return nil
 }
 
-// byRadix deals entries out by the highest 8 bits in which their words differ.
-func (s *sorter) byRadix(w *work.Worker, from, to, key, depth int) error {
-	run := s.entries[from:to]
-	if len(run) <= shortRun {
-		insertionSort(run)
-		return s.breakTies(w, from, to, key, depth)
-	}
-	least, most := run[0].word, run[0].word
-	for _, e := range run {
-		least, most = min(least, e.word), max(most, e.word)
-	}
-	if least == most {
-		return s.breakTies(w, from, to, key, depth)
-	}
-	by := digits{least, uint(max(bits.Len64(most-least)-8, 0))}
-	if len(run) >= longRun {
-		ends, err := s.dealLong(w, from, to, by)
-		if err != nil {
-			return err
-		}
-		return w.ForEach(len(ends), func(w *work.Worker, i int) error {
-			start := from
-			if i > 0 {
-				start = int(ends[i-1])
-			}
-			return s.byRadix(w, start, int(ends[i]), key, depth)
-		})
-	}
-	var piles [1]pileSet
-	by.count(run, &piles[0])
-	placePiles(piles[:], from)
-	by.deal(run, &piles[0], s.spare)
-	copy(run, s.spare[from:to])
-	for _, end := range &piles[0] {
-		if int(end)-from > 1 {
-			if err := s.byRadix(w, from, int(end), key, depth); err != nil {
-				return err
-			}
-		}
-		from = int(end)
-	}
-	return nil
-}
-
-// dealLong deals entries out on many workers, and tells where each digit's end.
-func (s *sorter) dealLong(w *work.Worker, from, to int, by digits) (*pileSet, error) {
-	piles := make([]pileSet, (to-from+sortSpan-1)/sortSpan)
-	err := s.inSpans(w, from, to, func(at int, span []sortEntry) { by.count(span, &piles[(at-from)/sortSpan]) })
-	if err != nil {
-		return nil, err
-	}
-	placePiles(piles, from)
-	err = s.inSpans(w, from, to, func(at int, span []sortEntry) { by.deal(span, &piles[(at-from)/sortSpan], s.spare) })
-	if err != nil {
-		return nil, err
-	}
-	return &piles[len(piles)-1], s.inSpans(w, from, to, func(at int, span []sortEntry) { copy(span, s.spare[at:]) })
-}
-
-// digits picks the 8 bits of a word that a pass deals by.
-type digits struct {
-	least uint64
-	shift uint
-}
-
-// A pileSet has, for each digit, first a span's count and then its next place.
-type pileSet [256]int32
-
-func (d digits) of(e sortEntry) uint8 { return uint8((e.word - d.least) >> (d.shift & 63)) }
-
-func (d digits) count(span []sortEntry, counts *pileSet) {
-	for _, e := range span {
-		counts[d.of(e)]++
-	}
-}
-
-func (d digits) deal(span []sortEntry, next *pileSet, out []sortEntry) {
-	for _, e := range span {
-		digit := d.of(e)
-		out[next[digit]] = e
-		next[digit]++
-	}
-}
-
-// placePiles turns the counts of consecutive spans into places that start at from.
-func placePiles(spans []pileSet, from int) {
-	place := int32(from)
-	for digit := range 256 {
-		for i := range spans {
-			spans[i][digit], place = place, place+spans[i][digit]
-		}
-	}
-}
-
-func insertionSort(run []sortEntry) {
-	for i, e := range run {
-		for ; i > 0 && run[i-1].word > e.word; i-- {
-			run[i] = run[i-1]
-		}
-		run[i] = e
-	}
-}
-
 // breakTies orders each run of equal words among entries that are in order.
 func (s *sorter) breakTies(w *work.Worker, from, to, key, depth int) (err error) {
 	for end := from; from < to && err == nil; from = end {
@@ -374,9 +281,11 @@ func (s *sorter) breakTies(w *work.Worker, from, to, key, depth int) (err error)
 		for end < to && s.entries[end].word == word {
 			end++
 		}
-		if end-from > 1 && s.keys[key].continues(word, depth) {
+		switch {
+		case end-from == 1:
+		case s.keys[key].continues(word, depth):
 			err = s.byWord(w, from, end, key, depth+1)
-		} else {
+		default:
 			err = s.byKey(w, from, end, key+1)
 		}
 	}

@@ -86,6 +86,9 @@ func TestSortAgreesWithStableSort(t *testing.T) {
 		if round%20 == 0 {
 			rows = 20_000
 		}
+		if round%50 == 1 {
+			rows = 150_000 // enough to be shared out
+		}
 		var keys []table.SortKey
 		var comparers []table.Comparer
 		for range 1 + random.IntN(3) {
