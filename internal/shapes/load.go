@@ -2,6 +2,7 @@ package shapes
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 
 	"github.com/gander-geo/gander/geom"
@@ -16,18 +17,50 @@ func newLike(c *table.Column) *table.Column {
 	return table.NewColumn(table.Geometry.Type(), c.Len).Reserve(c.Offsets[c.Len] - c.Offsets[0])
 }
 
-// rewrite changes every value that has bytes, unless all rows are fine as they are.
-func rewrite(in *table.Column, fine func(row int) bool, change func(dst, value []byte) ([]byte, error)) (_ *table.Column, err error) {
-	first := 0
-	for first < in.Len && fine(first) {
-		first++
+// PointSize is the size of a point in two dimensions, which ends with its x and y.
+const PointSize = 21
+
+// PlainPoints gives the bytes of a column whose every row is a normal and finite
+// point in two dimensions; nil for any other. Much can be skipped for those.
+func PlainPoints(c *table.Column) []byte {
+	data := c.Data[c.Offsets[0]:c.Offsets[c.Len]]
+	if len(data) != c.Len*PointSize {
+		return nil
 	}
-	if first == in.Len && in.Type.Kind == table.Geometry {
-		return in, nil
+	const header, headerBits = uint64(geom.TypePoint)<<8 | 1, 1<<40 - 1
+	const exponent, leastExponent = 0x7ff << 52, 1 << 52
+	var odd, carries uint64
+	word, first := binary.LittleEndian.Uint64, c.Offsets[0]
+	for row, offset := range c.Offsets[:c.Len] {
+		p := (*[PointSize]byte)(data[row*PointSize:])
+		odd |= uint64(offset-first-row*PointSize) | (word(p[:])&headerBits ^ header)
+		// Only the exponent of NaN and infinity carries into the top bit.
+		carries |= (word(p[5:])&exponent + leastExponent) | (word(p[13:])&exponent + leastExponent)
 	}
+	if odd|carries>>63 != 0 {
+		return nil
+	}
+	return data
+}
+
+// isNormal reports whether every value is a [geom.WKB] as it stands.
+func isNormal(in *table.Column) bool {
+	return PlainPoints(in) != nil || all(in, func(row int) bool { return geom.IsNormal(in.Bytes(row)) || in.IsNull(row) })
+}
+
+func all(in *table.Column, fine func(row int) bool) bool {
+	for row := range in.Len {
+		if !fine(row) {
+			return false
+		}
+	}
+	return true
+}
+
+// rewrite changes every value that has bytes.
+func rewrite(in *table.Column, change func(dst, value []byte) ([]byte, error)) (_ *table.Column, err error) {
 	out := newLike(in)
-	out.AppendRows(in, 0, first)
-	for row := first; row < in.Len; row++ {
+	for row := range in.Len {
 		if value := in.Bytes(row); len(value) > 0 {
 			if out.Data, err = change(out.Data, value); err != nil {
 				return nil, &diag.RowError{Row: row, Err: err}
@@ -41,8 +74,10 @@ func rewrite(in *table.Column, fine func(row int) bool, change func(dst, value [
 // Normalize checks a column of foreign WKB, as [geom.Normalize] does. A value of
 // no bytes becomes NULL.
 func Normalize(in *table.Column) (*table.Column, error) {
+	if in.Type.Kind == table.Geometry && isNormal(in) {
+		return in, nil
+	}
 	return rewrite(in,
-		func(row int) bool { return geom.IsNormal(in.Bytes(row)) || in.IsNull(row) },
 		func(dst, raw []byte) ([]byte, error) {
 			dst, err := geom.Normalize(dst, raw)
 			if err != nil {
@@ -54,9 +89,10 @@ func Normalize(in *table.Column) (*table.Column, error) {
 
 // Flatten drops Z and M.
 func Flatten(in *table.Column) *table.Column {
-	out, _ := rewrite(in,
-		func(row int) bool { g := in.Geometry(row); return g.IsNull() || g.Layout() == geom.XY },
-		func(dst, g []byte) ([]byte, error) { return geom.AppendFlat(dst, g, geom.XY), nil })
+	if all(in, func(row int) bool { g := in.Geometry(row); return g.IsNull() || g.Layout() == geom.XY }) {
+		return in
+	}
+	out, _ := rewrite(in, func(dst, g []byte) ([]byte, error) { return geom.AppendFlat(dst, g, geom.XY), nil })
 	return out
 }
 
@@ -76,8 +112,7 @@ func Bounds(in *table.Column) geom.Box {
 
 // FromXY makes points of two DOUBLE columns; NULL unless both values are finite.
 func FromXY(x, y *table.Column) *table.Column {
-	const pointSize = 21
-	out := table.NewColumn(table.Geometry.Type(), x.Len).Reserve(pointSize * x.Len)
+	out := table.NewColumn(table.Geometry.Type(), x.Len).Reserve(PointSize * x.Len)
 	xs, ys := table.Values[float64](x), table.Values[float64](y)
 	for row := range xs {
 		if p := (geom.Point{X: xs[row], Y: ys[row]}); p.IsFinite() && !x.IsNull(row) && !y.IsNull(row) {
@@ -115,6 +150,9 @@ func (p *patches) repair(w *work.Worker, in *table.Column, from, to int) error {
 // Repair makes every geometry valid, as [valid.Checker.Repair] does, and counts
 // those that were not.
 func Repair(w *work.Worker, in *table.Column) (out *table.Column, repaired int, err error) {
+	if PlainPoints(in) != nil {
+		return in, 0, nil
+	}
 	parts, err := work.Gather(w, in.Len,
 		func(int) *patches { return &patches{} },
 		func(w *work.Worker, p *patches, from, to int) error { return p.repair(w, in, from, to) })

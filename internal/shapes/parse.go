@@ -18,6 +18,11 @@ func Parse(in *table.Column) (out *table.Column, unreadable int) {
 	if in.Type.Kind == table.Geometry {
 		return in, 0
 	}
+	if in.Type.Kind == table.Blob && isNormal(in) {
+		typed := *in
+		typed.Type = table.Geometry.Type()
+		return &typed, 0
+	}
 	out = table.NewColumn(table.Geometry.Type(), in.Len).Reserve(in.Size())
 	var p parser
 	for row := range in.Len {

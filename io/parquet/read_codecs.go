@@ -48,10 +48,12 @@ func (d *decompressor) decompress(dst, src []byte, codec pq.CompressionCodec) (e
 		return diag.Errorf("gander cannot read its compression, %s", codec).Hintf("write the file with ZSTD or Snappy")
 	}
 	if err != nil || n != len(dst) {
-		return damaged("a page is not valid %s", codec)
+		return errCodec(codec)
 	}
 	return nil
 }
+
+func errCodec(codec pq.CompressionCodec) error { return damaged("a page is not valid %s", codec) }
 
 func (d *decompressor) fromZstd(dst, src []byte) (n int, err error) {
 	if d.zstd == nil {

@@ -26,6 +26,10 @@ type page struct {
 	dictionary *page
 	endsGroup  bool
 	perRow     int // entries, on average in its row group
+	// A part of a huge page is read from a stream, after the previous part.
+	stream     *pageStream
+	previous   *page
+	endsStream bool
 
 	begun atomic.Bool
 	done  chan struct{} // closed once all below is set
@@ -84,18 +88,13 @@ func (p *page) decode(d *decoder) error {
 	if p.isCoded() && p.dictionary != nil {
 		p.dictionary.begin(d)
 	}
-	body, err := p.unpack(d)
+	body, err := p.readLevels(d)
 	if err != nil {
 		return err
 	}
 	count := p.entries
-	if p.header.Type != pq.DictionaryPage {
-		if body, err = p.decodeLevels(d, body); err != nil {
-			return err
-		}
-		if p.def != nil {
-			count = bytes.Count(p.def, []byte{p.leaf.def})
-		}
+	if p.def != nil {
+		count = bytes.Count(p.def, []byte{p.leaf.def})
 	}
 	if p.isCoded() && count > 0 {
 		err = p.decodeCodes(d, body, count)
@@ -111,6 +110,18 @@ func (p *page) decode(d *decoder) error {
 	return err
 }
 
+// readLevels sets the levels, and gives the values as they are encoded.
+func (p *page) readLevels(d *decoder) ([]byte, error) {
+	if p.stream != nil {
+		return p.stream.readPart(d, p)
+	}
+	body, err := p.unpack(d)
+	if err != nil || p.header.Type == pq.DictionaryPage {
+		return body, err
+	}
+	return p.decodeLevels(d, body)
+}
+
 // unpack gives the levels and the values, uncompressed.
 func (p *page) unpack(d *decoder) (body []byte, err error) {
 	packed := p.packed
@@ -122,7 +133,7 @@ func (p *page) unpack(d *decoder) (body []byte, err error) {
 		}
 	}
 	if p.header.CRC != 0 && crc32.ChecksumIEEE(packed) != uint32(p.header.CRC) {
-		return nil, damaged("a page does not match its checksum")
+		return nil, errChecksum()
 	}
 	size, bare, codec := int(p.header.UncompressedPageSize), 0, p.codec
 	if v2 := &p.header.DataPageHeaderV2.V; p.header.Type == pq.DataPageV2 {
@@ -230,3 +241,5 @@ func (p *page) spread(count int) {
 }
 
 func errShortPage() error { return damaged("a page ends early") }
+
+func errChecksum() error { return damaged("a page does not match its checksum") }

@@ -27,6 +27,7 @@ type pager struct {
 	offset, end int64 // of those pages
 	window      []byte
 	dictionary  *page
+	stream      *pageStream // of a page that has parts to come
 }
 
 func (c *pager) startGroup() error {
@@ -48,10 +49,25 @@ func (c *pager) startGroup() error {
 	return nil
 }
 
-func (c *pager) isAtEnd() bool { return c.unseen == 0 && len(c.groups) == 0 }
+func (c *pager) isAtEnd() bool { return c.stream == nil && c.unseen == 0 && len(c.groups) == 0 }
 
-// next gives the next page that has entries.
+// next gives the next page, or part of a huge one.
 func (c *pager) next() (*page, error) {
+	if c.stream == nil {
+		p, err := c.nextWithEntries()
+		if err != nil || !p.isHuge() {
+			return p, err
+		}
+		c.stream = &pageStream{whole: p}
+	}
+	part, more := c.stream.nextPart()
+	if !more {
+		c.stream = nil
+	}
+	return part, nil
+}
+
+func (c *pager) nextWithEntries() (*page, error) {
 	if c.unseen == 0 {
 		if err := c.startGroup(); err != nil {
 			return nil, err

@@ -79,7 +79,13 @@ func decodePlainBytes(body []byte, count int) (data []byte, offsets []int, err e
 		if from += 4; size > len(body)-from {
 			return nil, nil, errShortPage()
 		}
-		copy(body[end:end+size], body[from:from+size])
+		// Once enough lengths are out of the way, a short move may go past the value's end.
+		if size <= table.ShortCopy && from-end >= table.ShortCopy && from+table.ShortCopy <= len(body) {
+			low, high := [16]byte(body[from:]), [16]byte(body[from+16:])
+			*(*[16]byte)(body[end:]), *(*[16]byte)(body[end+16:]) = low, high
+		} else {
+			copy(body[end:end+size], body[from:from+size])
+		}
 		from, end = from+size, end+size
 		offsets[i+1] = end
 	}

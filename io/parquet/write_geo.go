@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/internal/shapes"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
 )
@@ -80,34 +81,59 @@ func (g *geoWriter) coveringField() table.Field {
 
 // cover adds the covering column to a batch. An empty geometry's box is NaN.
 func (g *geoWriter) cover(b *table.Batch) (*table.Batch, extent) {
-	shapes, n := b.Columns[g.column], b.Len
-	found := extent{box: geom.EmptyBox()}
+	column, n := b.Columns[g.column], b.Len
 	sides := make([]float32, 4*n)
-	minX, minY, maxX, maxY := sides[:n], sides[n:][:n], sides[2*n:][:n], sides[3*n:][:n]
-	last, lastRow := geom.WKB(nil), 0
-	for row := range minX {
-		shape := shapes.Geometry(row)
-		if shape.IsNull() {
-			continue
-		}
-		var box geom.Box
-		if p, ok := shape.AsPoint(); ok {
-			box = p.Box()
-		} else if bytes.Equal(shape, last) { // as after a join
-			minX[row], minY[row], maxX[row], maxY[row] = minX[lastRow], minY[lastRow], maxX[lastRow], maxY[lastRow]
-			continue
-		} else if box, last, lastRow = shape.Bounds(), shape, row; box.IsEmpty() {
-			box = geom.Point{X: math.NaN(), Y: math.NaN()}.Box()
-		}
-		found.types[shape.Layout()] |= 1 << shape.Type()
-		found.box = found.box.Union(box)
-		minX[row], minY[row], maxX[row], maxY[row] = -roundUp(-box.MinX), -roundUp(-box.MinY), roundUp(box.MaxX), roundUp(box.MaxY)
+	out := boxes{sides[:n], sides[n : 2*n], sides[2*n : 3*n], sides[3*n:]}
+	var found extent
+	if points := shapes.PlainPoints(column); points != nil {
+		found = out.ofPoints(points)
+	} else {
+		found = out.ofShapes(column)
 	}
-	covering := &table.Column{Type: g.coveringField().Type, Len: n, Nulls: shapes.Nulls}
+	covering := &table.Column{Type: g.coveringField().Type, Len: n, Nulls: column.Nulls}
 	for side := range slices.Chunk(sides, n) {
 		covering.Children = append(covering.Children, table.FromValues(table.Float32.Type(), side, nil))
 	}
 	return b.Append(covering), found
+}
+
+// boxes are the sides of a covering column.
+type boxes struct{ minX, minY, maxX, maxY []float32 }
+
+func (b *boxes) ofPoints(points []byte) (found extent) {
+	all, n := geom.EmptyBox(), len(b.minX)
+	minX, minY, maxX, maxY := b.minX, b.minY[:n], b.maxX[:n], b.maxY[:n]
+	for row := range minX {
+		xy := (*[xySize]byte)(points[row*pointSize+pointHeader:])[:]
+		x, y := math.Float64frombits(word(xy, 0)), math.Float64frombits(word(xy, 8))
+		minX[row], minY[row], maxX[row], maxY[row] = -roundUp(-x), -roundUp(-y), roundUp(x), roundUp(y)
+		all = all.Extend(x, y)
+	}
+	found.box, found.types[geom.XY] = all, 1<<geom.TypePoint
+	return found
+}
+
+func (b *boxes) ofShapes(column *table.Column) extent {
+	found := extent{box: geom.EmptyBox()}
+	var last geom.WKB
+	var minX, minY, maxX, maxY float32
+	for row := range column.Len {
+		shape := column.Geometry(row)
+		if shape.IsNull() {
+			continue
+		}
+		if !bytes.Equal(shape, last) { // a join repeats shapes
+			box := shape.Bounds()
+			if box.IsEmpty() {
+				box = geom.Point{X: math.NaN(), Y: math.NaN()}.Box()
+			}
+			found.types[shape.Layout()] |= 1 << shape.Type()
+			found.box, last = found.box.Union(box), shape
+			minX, minY, maxX, maxY = -roundUp(-box.MinX), -roundUp(-box.MinY), roundUp(box.MaxX), roundUp(box.MaxY)
+		}
+		b.minX[row], b.minY[row], b.maxX[row], b.maxY[row] = minX, minY, maxX, maxY
+	}
+	return found
 }
 
 // roundUp is the least float32 that is not below x. It steps without a branch,

@@ -1,13 +1,13 @@
 package parquet
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
 	"slices"
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/gander-geo/gander/internal/shapes"
 	"github.com/gander-geo/gander/internal/table"
 )
 
@@ -53,16 +53,16 @@ func (c *compressor) compressFloats(dst, page []byte) (_ []byte, err error) {
 // wellMatched is the percentage of a page that is left if a shapeMatcher finds most of what it looks for.
 const wellMatched = 85
 
-// compressShapes is compress for a page that ends with shapes in PLAIN.
-func (c *compressor) compressShapes(dst, page []byte, shapes *table.Column) (_ []byte, err error) {
+// compressShapes is compress for a page that ends with a column of shapes in PLAIN.
+func (c *compressor) compressShapes(dst, page []byte, column *table.Column) (_ []byte, err error) {
 	if len(page) < smallBytes || len(page) > math.MaxInt32 {
 		return c.compress(dst, page)
 	}
 	if c.shapes == nil {
 		c.shapes = new(shapeMatcher)
 	}
-	if !c.shapes.digitsRepeat(shapes) {
-		if c.frame = c.shapes.appendFrame(c.frame[:0], page, shapes); len(c.frame) <= len(page)*wellMatched/100 {
+	if !c.shapes.digitsRepeat(column) {
+		if c.frame = c.shapes.appendFrame(c.frame[:0], page, column); len(c.frame) <= len(page)*wellMatched/100 {
 			return append(dst, c.frame...), nil
 		}
 	}
@@ -75,34 +75,21 @@ const (
 	// oneSymbolEach says that all of a block's sequences have the same codes.
 	oneSymbolEach = 0b01_01_01_00
 
-	pointHeader    = 5
-	pointSize      = pointHeader + 16
+	pointHeader    = pointSize - xySize
+	pointSize      = shapes.PointSize
 	pointRecord    = 4 + pointSize // in PLAIN
 	pointsPerBlock = 4096
 	// trialPoints are compressed in the general way, to see if that does much better.
 	trialPoints = 256
 )
 
-// varyingBytes is how many bytes of x and y differ among plain points, given that
-// the top ones of y often do not. It is 0 if c holds anything else.
-func varyingBytes(c *table.Column) int {
-	data := c.Data[c.Offsets[0]:c.Offsets[c.Len]]
-	if len(data) != c.Len*pointSize {
-		return 0
+// varyingBytes is how many bytes of x and y differ among plain points, given that the top ones of y often do not.
+func varyingBytes(points []byte) int {
+	first, differ := word(points, pointSize-8), uint64(0)
+	for at := pointSize - 8; at < len(points); at += pointSize {
+		differ |= word(points, at) ^ first
 	}
-	word := binary.LittleEndian.Uint64
-	var headers, ys uint64
-	for i, offset := range c.Offsets[:c.Len] {
-		if offset != c.Offsets[0]+i*pointSize {
-			return 0
-		}
-		p := data[i*pointSize:][:pointSize]
-		headers, ys = headers|(word(p)^word(data)), ys|(word(p[pointSize-8:])^word(data[pointSize-8:]))
-	}
-	if headers&(1<<(8*pointHeader)-1) != 0 {
-		return 0
-	}
-	return 8 + (bits.Len64(ys)+7)/8
+	return 8 + (bits.Len64(differ)+7)/8
 }
 
 // compressPoints appends the frame of a page's levels and its points in PLAIN. It
@@ -111,15 +98,15 @@ func (c *compressor) compressPoints(dst, levels []byte, points *table.Column) (_
 	if points.Len < smallRows || len(levels) > smallBytes {
 		return dst, false, nil
 	}
-	varying := varyingBytes(points)
-	if varying == 0 {
+	data := shapes.PlainPoints(points)
+	if data == nil {
 		return dst, false, nil
 	}
+	varying := varyingBytes(data)
 	c.trial = appendPlain(c.trial[:0], points.Slice(points.Len/2, points.Len/2+trialPoints))
 	if tried, err := c.compress(dst, c.trial); err != nil || len(tried)-len(dst) < trialPoints*varying*9/10 {
 		return dst, false, err
 	}
-	data := points.Data[points.Offsets[0]:points.Offsets[points.Len]]
 	dst = appendFrameHeader(dst, len(levels)+points.Len*pointRecord)
 
 	// All up to the second point's x is given as it is, and so are the last x and y.
