@@ -17,6 +17,9 @@ const MostDigits = 19
 var powersOfTen = [MostDigits + 1]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
 	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
+var floatPowers = [MostDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
+	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+
 // Read takes a minus, digits, a point and more digits, as far as they are there, and
 // returns where they end. That is at itself unless there are from 1 to [MostDigits] digits.
 func Read(text []byte, at int) (value float64, end int) {
@@ -37,10 +40,17 @@ func Read(text []byte, at int) (value float64, end int) {
 	return math.Float64frombits(math.Float64bits(Value(digits, places)) | sign), end
 }
 
-// Value is digits / 10^places, for up to [MostDigits] places. The integer division gives
-// at least 62 bits, the last of which is set if any remain, and the conversion rounds once.
+// Value is digits / 10^places, for up to [MostDigits] places.
 func Value(digits uint64, places int) float64 {
-	a, b := digits, powersOfTen[places]
+	if digits <= 1<<53 { // both are exact, so the quotient is rounded just once
+		return float64(int64(digits)) / floatPowers[places]
+	}
+	return quotient(digits, powersOfTen[places])
+}
+
+// quotient is a/b. The integer division gives at least 62 bits, the last of
+// which is set if any remain, and the conversion rounds once.
+func quotient(a, b uint64) float64 {
 	shiftA, shiftB := bits.LeadingZeros64(a)&63, bits.LeadingZeros64(b)&63
 	a, b = a<<shiftA, b<<shiftB
 	q, rest := bits.Div64(a>>2, a<<62, b)

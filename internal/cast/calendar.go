@@ -23,23 +23,13 @@ func DateOf(year, month, day int) (int32, bool) {
 	}
 	// Count from a March long ago, so that nothing is negative and leap days come last.
 	const daysPer400Years, marchOfYear0 = 146_097, -719_468
-	years, months := uint(year+farthestYear), uint(month+9)%12
-	if month <= 2 {
-		years--
-	}
+	years, months := uint(year+farthestYear+(month-3)>>63), uint(month+9)%12 // a year less before March
 	days := int(years*365+years/4-years/100+years/400+(153*months+2)/5) + day - 1
-	return int32(days - farthestYear/400*daysPer400Years + marchOfYear0), day <= 28 || day <= daysIn(year, month)
+	exists := day <= int(monthDays[month-1]) || month == 2 && day == 29 && year%4 == 0 && (year%100 != 0 || year%400 == 0)
+	return int32(days - farthestYear/400*daysPer400Years + marchOfYear0), exists
 }
 
-func daysIn(year, month int) int {
-	switch {
-	case month != 2:
-		return 30 + (month+month/8)%2
-	case year%4 == 0 && (year%100 != 0 || year%400 == 0):
-		return 29
-	}
-	return 28
-}
+var monthDays = [...]uint8{31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31}
 
 // Civil is the inverse of [DateOf].
 func Civil(days int32) (year, month, day int) {

@@ -64,15 +64,14 @@ func textToNumber(from, to table.Type) Func {
 	return chain(read, fromHub(to))
 }
 
-// eachNumber is eachText with a shortcut for short numbers. Their digits and
-// their power of ten are exact in a double, so the quotient is rounded just once.
+// eachNumber is eachText with a shortcut for short numbers.
 func eachNumber[T int64 | float64](to table.Type, parse func(string) (T, bool)) Func {
 	return func(c *table.Column) (out *table.Column, lost table.Mask) {
 		values := make([]T, c.Len)
 		for row := range values {
 			switch digits, places, ok := decimal.Short(c.Data, c.Offsets[row], c.Offsets[row+1]); {
 			case ok && to.Kind == table.Float64:
-				values[row] = T(float64(int64(digits)) / float64(int64(tenTo(places))))
+				values[row] = T(decimal.Value(digits, places))
 			case ok && places == 0:
 				values[row] = T(digits)
 			default:

@@ -12,8 +12,8 @@ import (
 const (
 	// largestRecord keeps an unclosed quote from pulling a whole file into memory.
 	largestRecord = 256 << 20
-	// padding lets loads of a whole word or two start at a block's last byte.
-	padding = 16
+	// stretch is how many bytes are searched at a time. As many lie behind a block, so that a search can start at its last.
+	stretch = 64
 )
 
 // A block is a run of whole records. It ends with a line end, unless a quote is left open.
@@ -22,7 +22,7 @@ type block struct {
 	offset int64 // in the file's text
 }
 
-func (b block) padded() []byte { return b.data[:len(b.data)+padding] }
+func (b block) padded() []byte { return b.data[:len(b.data)+stretch] }
 
 func (b block) faultf(at int, format string, args ...any) *charset.Fault {
 	return charset.Faultf(b.offset+int64(at), format, args...)
@@ -73,7 +73,7 @@ func (c *cutter) next(buffer []byte) (block, error) {
 // fill reads until b has size bytes or the text ends.
 func (c *cutter) fill(b *block, size int) error {
 	have := len(b.data)
-	b.data = slices.Grow(b.data, max(size-have, 0)+1+padding)
+	b.data = slices.Grow(b.data, max(size-have, 0)+1+stretch)
 	if c.ended || have >= size {
 		return nil
 	}

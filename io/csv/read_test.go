@@ -164,7 +164,7 @@ func TestWKTColumn(t *testing.T) {
 
 func TestReadsWhatTheStandardLibraryWrites(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	pieces := []string{`"`, ",", "\n", "ø", " ", "x", "a longer run of plain text"}
+	pieces := []string{`"`, ",", "\n", "ø", " ", "x", "\t", "\x01", "¢", "a longer run of plain text"}
 	rows := [][]string{{"a", "b", "c"}}
 	for n := range 5000 {
 		row := []string{"", fmt.Sprint(n), ""}
@@ -173,12 +173,16 @@ func TestReadsWhatTheStandardLibraryWrites(t *testing.T) {
 		}
 		rows = append(rows, row)
 	}
-	var text bytes.Buffer
-	if err := stdcsv.NewWriter(&text).WriteAll(rows); err != nil {
-		t.Fatal(err)
-	}
-	for _, size := range []int{50, 9001, 20011, 1 << 20} {
-		got, err := texttest.Read(t, open, texttest.Request(t, "t.csv", text.String()), size)
+	for i, size := range []int{50, 9001, 20011, 1 << 20} {
+		var text bytes.Buffer
+		writer := stdcsv.NewWriter(&text)
+		writer.Comma, writer.UseCRLF = []rune(",¦\t,")[i], i%2 == 1
+		if err := writer.WriteAll(rows); err != nil {
+			t.Fatal(err)
+		}
+		r := texttest.Request(t, "t.csv", text.String())
+		r.Delimiter = string(writer.Comma)
+		got, err := texttest.Read(t, open, r, size)
 		if err != nil || !reflect.DeepEqual(got.Values, rows[1:]) {
 			t.Errorf("in blocks of %d: the rows differ; error %v", size, err)
 		}

@@ -138,6 +138,7 @@ func (s *splitter) rows(width int) error {
 
 // column copies one cell of each row.
 func (s *splitter) column(t table.Type, cell, width int) *table.Column {
+	const short = 16
 	cells := s.cells
 	c := &table.Column{Type: t, Len: len(cells) / width}
 	offsets, size := make([]int, c.Len+1), 0
@@ -149,13 +150,13 @@ func (s *splitter) column(t table.Type, cell, width int) *table.Column {
 		size += int(value.to - value.from)
 		offsets[row+1] = size
 	}
-	text, data := s.block.padded(), make([]byte, size+padding)
+	text, data := s.block.padded(), make([]byte, size+short)
 	for row, at := range offsets[:c.Len] {
 		switch value := cells[row*width+cell]; {
-		case value.to-value.from > padding:
+		case value.to-value.from > short:
 			copy(data[at:], text[value.from:value.to])
 		case value.from >= 0: // one move of fixed size, whose excess the next value overwrites
-			*(*[padding]byte)(data[at:]) = [padding]byte(text[value.from:])
+			*(*[short]byte)(data[at:]) = [short]byte(text[value.from:])
 		}
 	}
 	c.Offsets, c.Data = offsets, data[:size]

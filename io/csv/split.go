@@ -3,6 +3,7 @@ package csv
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 )
 
@@ -14,52 +15,70 @@ type splitter struct {
 	delimiter []byte
 	block     block
 	cells     []span
+	// marks has a bit for each of the stretch of bytes before seen that may end a cell, and is not yet passed.
+	marks uint64
+	seen  int
 }
 
 // record appends the cells of the record that starts at at, and returns where
 // the next one starts. Quoted values are unescaped in place.
 func (s *splitter) record(at int) (int, error) {
 	data, cells, first := s.block.padded(), s.cells, s.delimiter[0]
-	for {
-		cell := span{from: int32(at)}
-		if data[at] == '"' {
+	marks, seen := s.marks, s.seen
+	if at == 0 {
+		marks, seen = 0, 0
+	}
+	for more := true; more; {
+		cell, quoted := span{from: int32(at)}, data[at] == '"'
+		if !quoted {
+			for ; marks == 0; seen += stretch {
+				seen = max(seen, at)
+				marks = stops((*[stretch]byte)(data[seen:]), first)
+			}
+			at, marks = seen-stretch+bits.TrailingZeros64(marks), marks&(marks-1)
+			cell.to = int32(at)
+			if c := data[at]; c == '\n' || c == first && len(s.delimiter) == 1 {
+				cells, at, more = append(cells, cell), at+1, c == first
+				continue
+			}
+			at = s.cellEnd(at)
+			cell.to = int32(at)
+		} else {
 			var err error
 			if cell, at, err = s.quoted(at); err != nil {
 				return 0, err
 			}
-		} else {
-			var found uint64
-			for {
-				if found = stops(binary.LittleEndian.Uint64(data[at:]), first); found != 0 {
-					break
-				}
-				at += 8
-			}
-			at += bits.TrailingZeros64(found) >> 3
-			if c := data[at]; c != '\n' && (c != first || len(s.delimiter) > 1) {
-				at = s.cellEnd(at)
-			}
-			cell.to = int32(at)
 		}
-		cells = append(cells, cell)
-		if data[at] != first {
-			break
-		}
-		at += len(s.delimiter)
+		cells, more = append(cells, cell), data[at] == first
+		at += s.separatorSize(at)
+		marks &= math.MaxUint64 << uint(at-(seen-stretch))
 	}
-	s.cells = cells
-	if data[at] == '\r' && at+1 < len(s.block.data) && data[at+1] == '\n' {
-		at++
-	}
-	return at + 1, nil
+	s.cells, s.marks, s.seen = cells, marks, seen
+	return at, nil
 }
 
-// stops marks the first of eight bytes that is the delimiter, a line end or a
-// control character below those. Later marks mean nothing.
-func stops(word uint64, delimiter byte) uint64 {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	other := word ^ ones*uint64(delimiter)
-	return ((other-ones)&^other | (word-ones*('\r'+1))&^word) & highs
+// separatorSize is that of the delimiter or line end that follows a cell.
+func (s *splitter) separatorSize(at int) int {
+	switch data := s.block.data; {
+	case data[at] == s.delimiter[0]:
+		return len(s.delimiter)
+	case data[at] == '\r' && at+1 < len(data) && data[at+1] == '\n':
+		return 2
+	}
+	return 1
+}
+
+// stops has a bit for each byte that is the delimiter, a line end or a control character below those.
+func stops(text *[stretch]byte, delimiter byte) (marks uint64) {
+	const ones, lows, gather = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f, 0x0002040810204081
+	delimiters := ones * uint64(delimiter)
+	for at := 0; at < stretch; at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		other := word ^ delimiters
+		plain := (other&lows + lows | other) & (word&lows + ones*(0x7f-'\r') | word)
+		marks = marks>>8 | ^(plain|lows)*gather>>56<<56
+	}
+	return marks
 }
 
 // cellEnd finds the next delimiter or line end.

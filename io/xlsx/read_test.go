@@ -77,6 +77,15 @@ func TestManyBatches(t *testing.T) {
 	testkit.Equal(t, [][]string{got[0], got[rows-2]}, [][]string{{"2", "1", "NULL"}, {"40000", "x", "2"}})
 }
 
+func TestMarkupMayCrossTheWindowAnywhere(t *testing.T) {
+	const row = `<row><!-- > --><c a:s="1" spans='2>' t = "inlineStr"><is><t>a&amp;<![CDATA[>]]></t></is></c><c s="1"><v>61</v></c></row>`
+	for shift := range len(row) {
+		r := handwritten(t, "", strings.Repeat(" ", 64<<10-200+shift)+row+row)
+		r.HeaderRow = new(false)
+		testkit.Equal(t, testkit.Must(read(t, r)).Values, [][]string{{"1", "a&>", "1900-03-01"}, {"2", "a&>", "1900-03-01"}})
+	}
+}
+
 func TestFormulasWithoutValuesAreReported(t *testing.T) {
 	r, warning := handwritten(t, "", `<row>`+number(0, "1")+`</row><row>`+number(0, "1")+`<c><f>A2</f></c></row>`), ""
 	r.Warn = func(message string) { warning = message }
