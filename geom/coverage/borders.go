@@ -231,6 +231,27 @@ func (b *border) search(dst []int32, box geom.Box, from, to int32) []int32 {
 	return b.descend(dst, box, from, to, 1, 0, int32(len(b.boxes)/2*run))
 }
 
+// searchAround is search among the points before a corner, and after it up to end.
+// It climbs from the corner, since little but that has a box near by.
+func (b *border) searchAround(dst []int32, box geom.Box, c corner, end int32) []int32 {
+	if b.boxes == nil {
+		return b.scan(b.scan(dst, box, 0, c.prev), box, c.next+1, end)
+	}
+	first := c.at / run * run
+	dst = b.scan(b.scan(dst, box, first, c.prev), box, c.next+1, min(end, first+run))
+	for node, size := int32(len(b.boxes)/2)+c.at/run, int32(run); node > 1; node, size = node/2, 2*size {
+		switch {
+		case !b.boxes[node^1].Intersects(box):
+		case node%2 == 1:
+			dst = b.descend(dst, box, 0, c.prev, node^1, first-size, size)
+		default:
+			dst = b.descend(dst, box, c.next+1, end, node^1, first+size, size)
+		}
+		first &^= size
+	}
+	return dst
+}
+
 // descend is search under a node that has size points, starting at first.
 func (b *border) descend(dst []int32, box geom.Box, from, to, node, first, size int32) []int32 {
 	switch {

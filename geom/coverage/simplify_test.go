@@ -1,6 +1,8 @@
 package coverage_test
 
 import (
+	"math"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/gander-geo/gander/geom"
@@ -29,6 +31,27 @@ func TestSimplifyAgreesWithGEOS(t *testing.T) {
 		}
 		if err := c.Release(); err != nil {
 			t.Fatal(err)
+		}
+	}
+}
+
+func TestSimplifyAgreesWithGEOSOnLongBorders(t *testing.T) {
+	c, r := geomtest.Context(t), rand.New(rand.NewPCG(1, 2))
+	// A spiral band whose turns come close, on whole numbers so that areas tie.
+	const vertices = 6000
+	ring := make([]geom.Point, vertices+1)
+	for i := range vertices / 2 {
+		sin, cos := math.Sincos(float64(i) / 100)
+		for side, at := range [...]int{i, vertices - 1 - i} {
+			radius := 1000 + float64(i)/25 + 12*float64(side) + 9*r.Float64()
+			ring[at] = geom.Point{X: math.Round(radius * cos), Y: math.Round(radius * sin)}
+		}
+	}
+	ring[vertices] = ring[0]
+	shapes := []geom.WKB{geom.AppendPolygon(nil, ring)}
+	for _, tolerance := range []float64{0, 3, 40, 1e6} {
+		if firstDifference(c, simplified(t, shapes, tolerance, false), c.ReadCollection(shapes).CoverageSimplify(tolerance, false), 0) >= 0 {
+			t.Errorf("tolerance %g leaves other vertices", tolerance)
 		}
 	}
 }

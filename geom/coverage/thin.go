@@ -49,14 +49,11 @@ func (t *thinner) thin(id int32, box geom.Box) bool {
 	}
 	t.id, t.border = id, b
 	left, least := t.link()
-	if len(t.corners) > 0 && b.boxes == nil {
+	if len(t.corners.heap) > 0 && b.boxes == nil {
 		t.lookAround(box)
 	}
-	for len(t.corners) > 0 && left > least {
-		c := t.corners.pop()
-		if t.prev[c.at] != c.prev || t.next[c.at] != c.next {
-			continue
-		}
+	for at := t.corners.pop(); at != none && left > least; at = t.corners.pop() {
+		c := corner{at, t.prev[at], t.next[at]}
 		switch t.judge(c, left) {
 		case unknown:
 			return false
@@ -84,7 +81,8 @@ func (t *thinner) link() (count, least int32) {
 	if points[0] == points[count-1] {
 		count, least = count-1, 3
 	}
-	t.prev, t.next, t.corners = t.prev[:0], t.next[:0], t.corners[:0]
+	t.prev, t.next = t.prev[:0], t.next[:0]
+	t.corners.reset(int(count), t.maxArea)
 	for i := range count {
 		t.prev, t.next = append(t.prev, i-1), append(t.next, i+1)
 	}
@@ -102,9 +100,11 @@ func (t *thinner) offer(i int32) {
 		return
 	}
 	a, b, c := points[t.prev[i]], points[i], points[t.next[i]]
-	if area := math.Abs(float64((c.X-a.X)*(b.Y-a.Y))-float64((b.X-a.X)*(c.Y-a.Y))) / 2; area <= t.maxArea {
-		t.corners.push(corner{area, i, t.prev[i], t.next[i]})
+	area := math.Abs(float64((c.X-a.X)*(b.Y-a.Y))-float64((b.X-a.X)*(c.Y-a.Y))) / 2
+	if area > t.maxArea {
+		area = math.NaN()
 	}
+	t.corners.set(i, area)
 }
 
 // lookAround finds what other borders have in box when this one's turn comes.
@@ -168,8 +168,7 @@ func (t *thinner) judge(c corner, left int32) verdict {
 	box := geom.BoundsOf(cut[:])
 	// What lies between the corner's ends has gone already.
 	if c.prev < c.next {
-		t.found = t.border.search(t.found[:0], box, 0, c.prev)
-		t.found = t.border.search(t.found, box, c.next+1, int32(len(t.prev)))
+		t.found = t.border.searchAround(t.found[:0], box, c, int32(len(t.prev)))
 	} else {
 		t.found = t.border.search(t.found[:0], box, c.next+1, c.prev)
 	}
