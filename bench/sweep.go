@@ -32,8 +32,9 @@ const leastForGrowth = 0.01
 
 // A cost is what a case took at one size, beyond gander's start-up.
 type cost struct {
-	cpu, wall float64
-	units     float64 // vertices read, and rows that have none
+	cpu   float64
+	cores float64 // that were busy on average, start-up included
+	units float64 // vertices read, and rows that have none
 }
 
 // A finding is how a case did at both sizes.
@@ -126,7 +127,7 @@ func (w *sweeper) measure(ctx context.Context, c sweepCase) (cost, error) {
 	}
 	done, err := w.cheapest(ctx, j)
 	const resolution = 0.002 // seconds; less is lost in the start-up's noise
-	return cost{max(resolution, done.cpuSeconds-w.startUp.cpuSeconds), max(resolution, done.seconds-w.startUp.seconds), units}, err
+	return cost{max(resolution, done.cpuSeconds-w.startUp.cpuSeconds), done.cpuSeconds / max(resolution, done.seconds), units}, err
 }
 
 // cheapest repeats a job that is brief enough for noise to matter.
@@ -172,5 +173,5 @@ func (f finding) row() string {
 	}
 	c := f.large
 	return row(f.name, fmt.Sprintf("%.0f", c.units), fmt.Sprintf("%.3f s", c.cpu), fmt.Sprintf("%.0f", c.nanosecondsEach()),
-		fmt.Sprintf("%.0fx", c.cpu/max(f.small.cpu, leastForGrowth)), fmt.Sprintf("%.1f", c.cpu/c.wall))
+		fmt.Sprintf("%.0fx", c.cpu/max(f.small.cpu, leastForGrowth)), fmt.Sprintf("%.1f", c.cores))
 }

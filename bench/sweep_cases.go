@@ -65,19 +65,20 @@ func stepJobs() []sweepJob {
 		{"attribute_join_all", "customers", "{type: attribute_join, source: orders, left: code, right: customer, match: all, fields: {a: amount}}"},
 		{"attribute_join_summarize", "customers", "{type: attribute_join, source: orders, left: code, right: customer, match: summarize, fields: {a: {from: amount, how: sum}}}"},
 		{"buffer", "stops roads parcels zones rivers roads_3d" + oddAreas, "{type: buffer, distance: 10}"},
-		{"buffer_inward", "buildings parcels holed", "{type: buffer, distance: -2}"},
-		{"buffer_mitre", "roads", "{type: buffer, distance: 10, cap: flat, join: mitre}"},
+		{"buffer_inward", "buildings parcels zones" + oddAreas, "{type: buffer, distance: -2}"},
+		{"buffer_far", "roads parcels zones rivers islands", "{type: buffer, distance: 500}"},
+		{"buffer_mitre", "roads buildings rivers", "{type: buffer, distance: 10, cap: flat, join: mitre}"},
 		{"centroid", "parcels", "{type: centroid}"},
 		{"centroid_inside", "buildings holed", "{type: centroid, inside: true}"},
 		{"check_geometry", "zones" + oddAreas, "{type: check_geometry}"},
-		{"check_coverage", "parcels", "{type: check_geometry, coverage: true, max_gap_width: 2}"},
-		{"clean_coverage", "misaligned", "{type: clean_coverage, max_gap_width: 2}"},
+		{"check_coverage", "parcels spot_polygons" + oddAreas, "{type: check_geometry, coverage: true, max_gap_width: 2}"},
+		{"clean_coverage", "misaligned parcels_3d spot_polygons" + oddAreas, "{type: clean_coverage, max_gap_width: 2}"},
 		{"clip", "roads parcels parcels_3d" + oddAreas, "{type: clip, source: forests}"},
-		{"combine_lines", "roads spokes spot_lines", "{type: combine_lines}"},
-		{"densify", "roads", "{type: densify, max_length: 10}"},
+		{"combine_lines", "roads rivers spokes spot_lines", "{type: combine_lines}"},
+		{"densify", "roads parcels_3d holed", "{type: densify, max_length: 10}"},
 		{"detect_changes", "buildings", "{type: detect_changes, source: buildings, key: [building_id]}"},
-		{"dissolve", "trips roads parcels forests misaligned rivers spot_points spot_lines spot_polygons spokes parcels_3d", "{type: dissolve}"},
-		{"eliminate_slivers", "parcels", "{type: eliminate_slivers, max_area: 20000}"},
+		{"dissolve", "trips roads parcels forests misaligned rivers spot_points spot_lines spot_polygons spokes star spiral parcels_3d" + oddAreas, "{type: dissolve}"},
+		{"eliminate_slivers", "parcels spot_polygons" + oddAreas, "{type: eliminate_slivers, max_area: 20000}"},
 		{"erase", "roads parcels" + oddAreas, "{type: erase, source: buildings}"},
 		{"explode", "islands", "{type: explode}"},
 		{"fill_holes", "holed islands", "{type: fill_holes}"},
@@ -91,11 +92,12 @@ func stepJobs() []sweepJob {
 		{"merge", "trips", "{type: merge, source: stops}"},
 		{"nearest", "buildings rivers", "{type: nearest_neighbor, source: stops, distance_field: d}"},
 		{"nearest_5_lines", "stops", "{type: nearest_neighbor, source: roads, k: 5, distance_field: d}"},
-		{"polygonize", "roads parcels rivers holed", "{type: polygonize}"},
+		{"polygonize", "roads parcels rivers spokes spiral spot_lines" + oddAreas, "{type: polygonize}"},
 		{"remove_duplicates", "buildings spot_points", "{type: remove_duplicates, geometry: true}"},
-		{"simplify", "roads parcels zones rivers" + oddAreas, "{type: simplify, tolerance: 5}"},
-		{"simplify_shared", "parcels" + oddAreas, "{type: simplify, tolerance: 5, shared_boundaries: true}"},
-		{"snap_to_grid", "stops roads buildings zones holed", "{type: snap_to_grid, grid_size: 0.01}"},
+		{"simplify", "roads parcels zones rivers spiral parcels_3d" + oddAreas, "{type: simplify, tolerance: 5}"},
+		{"simplify_shared", "parcels parcels_3d spot_polygons" + oddAreas, "{type: simplify, tolerance: 5, shared_boundaries: true}"},
+		{"snap_to_grid", "stops roads buildings zones rivers parcels_3d" + oddAreas, "{type: snap_to_grid, grid_size: 0.01}"},
+		{"snap_coarsely", "buildings zones" + oddAreas, "{type: snap_to_grid, grid_size: 5}"},
 		{"snapshot", "trips", "{type: snapshot, id: kept}"},
 		{"sort", "trips", "{type: sort, by: [payment, {from: fare, descending: true}]}"},
 		{"join", "trips buildings roads", "{type: spatial_join, source: zones, fields: {z: zone_id}}"},
@@ -103,7 +105,8 @@ func stepJobs() []sweepJob {
 		{"join_largest", "parcels", "{type: spatial_join, source: zones, on_multiple: largest_overlap, fields: {z: zone_id}}"},
 		{"join_distance", "buildings", "{type: spatial_join, source: stops, distance: 100, match: all, fields: {s: stop_id}}"},
 		{"summarize", "zones" + oddAreas, "{type: spatial_join, source: trips, match: summarize, fields: {n: {how: count}}}"},
-		{"split_lines", "roads rivers spokes spot_lines roads_3d", "{type: split_lines}"},
+		{"split_lines", "roads rivers spokes star spiral spot_lines roads_3d", "{type: split_lines}"},
+		{"split_near", "roads spokes", "{type: split_lines, tolerance: 0.01}"},
 		{"split_by_zones", "roads", "{type: split_lines, source: zones, tolerance: 1}"},
 		{"subdivide", "zones rivers" + oddAreas, "{type: subdivide}"},
 	}
@@ -116,10 +119,13 @@ func awkwardJobs() (jobs []sweepJob) {
 			sweepJob{"clip_" + odd, "parcels", "{type: clip, source: " + odd + "}"},
 			sweepJob{"nearest_" + odd, "stops", "{type: nearest_neighbor, source: " + odd + ", distance_field: d}"})
 	}
+	for _, odd := range []string{"rivers", "spot_lines", "spiral", "spokes"} {
+		jobs = append(jobs,
+			sweepJob{"line_overlay", odd, "{type: line_overlay, source: " + odd + ", fields: {o: id}}"},
+			sweepJob{"split_by_itself", odd, "{type: split_lines, source: " + odd + "}"})
+	}
 	return append(jobs, []sweepJob{
 		{"nearest_rivers", "stops", "{type: nearest_neighbor, source: rivers, distance_field: d}"},
-		{"line_overlay", "rivers", "{type: line_overlay, source: rivers, fields: {o: id}}"},
-		{"line_overlay", "spot_lines", "{type: line_overlay, source: spot_lines, fields: {o: id}}"},
 		{"join_spot", "spot_points", "{type: spatial_join, source: spot_polygons, fields: {o: id}}"},
 		{"nearest_spot", "stops spot_points", "{type: nearest_neighbor, source: spot_points, fields: {o: id}}"},
 		{"clip_spot", "spot_polygons", "{type: clip, source: spot_polygons}"},
@@ -155,14 +161,21 @@ func functionJobs() []sweepJob {
 	}
 }
 
-// casesOfFile takes the mean length of the file's segments, to choose distances by.
+// casesOfFile takes the mean length of the file's segments, or a like step between points, to choose distances by.
 func casesOfFile(layer, file string, segment float64) (cases []sweepCase) {
 	shift := set("geom", fmt.Sprintf("ST_Translate(geom, %g, %[1]g)", 3*segment))
 	for _, j := range [][2]string{
 		{"copy", ""},
 		{"buffer", fmt.Sprintf("{type: buffer, distance: %g}", segment)},
 		{"simplify", fmt.Sprintf("{type: simplify, tolerance: %g}", segment)},
+		{"buffer_inward", fmt.Sprintf("{type: buffer, distance: %g}", -segment)},
+		{"simplify_shared", fmt.Sprintf("{type: simplify, tolerance: %g, shared_boundaries: true}", segment)},
+		{"snap_to_grid", fmt.Sprintf("{type: snap_to_grid, grid_size: %g}", segment/100)},
+		{"clean_coverage", "{type: clean_coverage}"},
+		{"split_lines", "{type: split_lines}"},
+		{"polygonize", "{type: polygonize}"},
 		{"dissolve", "{type: dissolve}"},
+		{"nearest", shift + ", {type: nearest_neighbor, distance_field: gap, source: " + layer + "}"},
 		{"join", "{type: spatial_join, match: all, source: " + layer + "}"},
 		{"overlay", shift + ", {type: intersect_overlay, source: " + layer + "}"},
 	} {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -155,7 +156,7 @@ func (w *sweeper) realCases(ctx context.Context) (cases []sweepCase, err error) 
 		return nil, err
 	}
 	err = filepath.WalkDir(root, func(file string, _ fs.DirEntry, err error) error {
-		const leastBytes, leastVertices = 200_000, 10_000
+		const leastBytes, leastVertices = 50_000, 500
 		suffix := filepath.Ext(file)
 		if err != nil || !slices.Contains([]string{".shp", ".gpkg", ".geojson", ".fgb", ".parquet", ".zip"}, suffix) {
 			return err
@@ -168,7 +169,7 @@ func (w *sweeper) realCases(ctx context.Context) (cases []sweepCase, err error) 
 			progress("leaving out %s: %v", file, err)
 		} else if size.units >= leastVertices {
 			layer := "real_" + regexp.MustCompile(`\W`).ReplaceAllString(strings.TrimSuffix(filepath.Base(file), suffix), "_")
-			cases = append(cases, casesOfFile(layer, file, size.length/size.units)...)
+			cases = append(cases, casesOfFile(layer, file, cmp.Or(size.length, size.width)/size.units)...)
 		}
 		return ctx.Err()
 	})

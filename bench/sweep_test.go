@@ -40,8 +40,8 @@ func TestSweepHasEveryStepAndFormat(t *testing.T) {
 
 func TestSweepListsTheWorstFirst(t *testing.T) {
 	got := sweepTable([]finding{
-		{name: "cheap", small: cost{cpu: 0.1}, large: cost{cpu: 1, wall: 0.5, units: 1e8}},
-		{name: "costly", small: cost{cpu: 0.02}, large: cost{cpu: 0.5, wall: 0.5, units: 1000}},
+		{name: "cheap", small: cost{cpu: 0.1}, large: cost{cpu: 1, cores: 2, units: 1e8}},
+		{name: "costly", small: cost{cpu: 0.02}, large: cost{cpu: 0.5, cores: 1, units: 1000}},
 		{name: "stuck", err: context.DeadlineExceeded},
 	})
 	const want = "| stuck |  | **timed out** |  |  |  |\n" +

@@ -60,6 +60,19 @@ func (c *Country) writeAwkward(w io.Writer, name string) error {
 		return shapes("LineString", c.count(50_000), func(int64) orb.Geometry {
 			return orb.LineString{centre, step(centre, between(r, 0, 2*math.Pi), 500)}
 		})
+	case "star.parquet":
+		return shapes("LineString", c.count(20_000), func(int64) orb.Geometry {
+			heading := between(r, 0, math.Pi)
+			return orb.LineString{step(centre, heading, -300), step(centre, heading, 500)}
+		})
+	case "spiral.parquet":
+		return shapes("LineString", 1, func(int64) orb.Geometry {
+			line := make(orb.LineString, c.count(1_000_000))
+			for i := range line {
+				line[i] = step(centre, math.Pi/2*float64(i), radius*float64(i+1)/float64(len(line)))
+			}
+			return line
+		})
 	case "tagged.parquet":
 		return writeParquet(w, "Point", rows(r, c.count(4_000_000), func(r *rand.Rand, id int64) tagged {
 			return tagged{id, []string{placeName(r), placeName(r), placeName(r)}[:r.IntN(4)], wkb.MustMarshal(c.place(r))}
