@@ -31,8 +31,14 @@ type Simplifier struct {
 	strands   []strand
 	tolerance float64
 	// kept are the positions in it of the result so far.
-	kept []int
+	kept    []int
+	pending []stretch // the next one last
+	finder  farthestFinder
 }
+
+// stretch ends at a vertex, and starts where the one before it ends. Depth counts
+// the splits that made it, each of which adds a vertex.
+type stretch struct{ to, depth int }
 
 // Append appends g without the vertices that lie within tolerance of what is
 // left, and without M. It may release c.
@@ -91,8 +97,8 @@ func (s *Simplifier) appendPart(dst []byte, part *geom.Part) []byte {
 		dst = geom.AppendHeader(dst, part.Type, s.shape.Layout, len(part.Paths))
 	}
 	for _, path := range part.Paths {
-		s.strand, s.strands, s.kept = &s.strands[0], s.strands[1:], append(s.kept[:0], 0)
-		s.reduce(0, len(path.XY)-1, 1)
+		s.strand, s.strands = &s.strands[0], s.strands[1:]
+		s.reduce()
 		if part.Type == geom.TypePolygon {
 			s.cutStart()
 			dst = geom.AppendCount(dst, len(s.kept))
@@ -120,26 +126,25 @@ func isMalformed(part geom.Part) bool {
 	return len(part.Paths) == 0
 }
 
-// reduce extends the result, which ends at from, up to to. Depth counts the
-// splits above, each of which adds a vertex.
-func (s *Simplifier) reduce(from, to, depth int) {
-	if path := s.strand.points; to > from+1 {
-		shortcut := geom.Segment{A: path[from], B: path[to]}
-		farthest, most := from, -1.0
-		for i := from + 1; i < to; i++ {
-			if d := distance(shortcut, path[i]); d > most {
-				farthest, most = i, d
+// reduce simplifies the strand, one stretch after another.
+func (s *Simplifier) reduce() {
+	path := s.strand.points
+	s.finder.load(path)
+	s.kept, s.pending = append(s.kept[:0], 0), append(s.pending[:0], stretch{len(path) - 1, 1})
+	for from := 0; len(s.pending) > 0; {
+		next := &s.pending[len(s.pending)-1]
+		if to := next.to; to > from+1 {
+			farthest, most := s.finder.find(from, to)
+			mayCollapse := max(len(s.kept), next.depth+1) < ringVertices && path[0] == path[len(path)-1]
+			if mayCollapse || most > s.tolerance || s.obstacles.block(s.strand, geom.Segment{A: path[from], B: path[to]}, from, to, path[from:to+1]) {
+				next.depth++
+				s.pending = append(s.pending, stretch{farthest, next.depth})
+				continue
 			}
+			s.strand.cutShort(from, to)
 		}
-		mayCollapse := max(len(s.kept), depth+1) < ringVertices && path[0] == path[len(path)-1]
-		if mayCollapse || most > s.tolerance || s.obstacles.block(s.strand, shortcut, from, to, path[from:to+1]) {
-			s.reduce(from, farthest, depth+1)
-			s.reduce(farthest, to, depth+1)
-			return
-		}
-		s.strand.cutShort(from, to)
+		from, s.kept, s.pending = next.to, append(s.kept, next.to), s.pending[:len(s.pending)-1]
 	}
-	s.kept = append(s.kept, to)
 }
 
 // cutStart removes the vertex where a ring starts and ends, if that may go too.

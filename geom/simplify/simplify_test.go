@@ -2,6 +2,7 @@ package simplify_test
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"testing"
 
@@ -40,6 +41,29 @@ func tangles(g *geomtest.Generator) []geom.WKB {
 	}
 	g.Origin = origin
 	return []geom.WKB{lines, polygons, slices.Concat(geom.AppendHeader(nil, geom.TypeCollection, geom.XY, 2), polygons, lines)}
+}
+
+func TestSpiralsAndZigzagsAgreeWithGEOS(t *testing.T) {
+	c := geomtest.Context(t)
+	for name, vertex := range map[string]func(i float64) geom.Point{
+		"outwards": func(i float64) geom.Point { return geom.Point{X: (i + 9) * math.Cos(i), Y: (i + 9) * math.Sin(i)} },
+		"inwards": func(i float64) geom.Point {
+			return geom.Point{X: math.Round((1500 - i) * math.Cos(i*math.Pi/2)), Y: math.Round((1500 - i) * math.Sin(i*math.Pi/2))}
+		},
+		"zigzag": func(i float64) geom.Point { return geom.Point{X: i, Y: 50 * math.Mod(i, 2)} },
+	} {
+		path := make([]geom.Point, 1500)
+		for i := range path {
+			path[i] = vertex(float64(i))
+		}
+		line := geom.AppendLine(nil, geom.XY, geom.Ordinates(path))
+		for _, tolerance := range []float64{3, 200} {
+			got, err := new(simplify.Simplifier).Append(c, nil, line, tolerance)
+			if want := c.Read(line).SimplifyPreserveTopology(tolerance).AppendWKB(nil); err != nil || !bytes.Equal(got, want) {
+				t.Errorf("%s by %g has %d vertices, not %d: %v", name, tolerance, geom.WKB(got).NumPoints(), geom.WKB(want).NumPoints(), err)
+			}
+		}
+	}
 }
 
 func TestAgreesWithGEOS(t *testing.T) {
