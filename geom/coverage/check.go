@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/relate"
 	"github.com/gander-geo/gander/geom/valid"
 	"github.com/gander-geo/gander/geom/work"
@@ -21,6 +22,7 @@ func Check(w *work.Worker, shapes []geom.WKB, maxGapWidth float64) ([]valid.Prob
 	if err != nil {
 		return nil, err
 	}
+	polygons, originals := planar.DropCopies(polygons, sparedCopies)
 	layer, err := relate.NewLayer(w, polygons)
 	if err != nil {
 		return nil, err
@@ -59,6 +61,9 @@ func Check(w *work.Worker, shapes []geom.WKB, maxGapWidth float64) ([]valid.Prob
 				}
 			})
 		}
+	}
+	for row, original := range originals {
+		problems[row] = problems[original]
 	}
 	return problems, err
 }

@@ -83,6 +83,22 @@ func TestCheckAgreesWithGEOS(t *testing.T) {
 	}
 }
 
+func TestAPileOverlapsAndGoesToItsFirstRow(t *testing.T) {
+	c := geomtest.Context(t)
+	shapes := slices.Repeat(parse(t, "POLYGON ((0 0, 8 0, 8 8, 0 8, 0 0))", "POLYGON ((6 1, 16 1, 16 9, 6 9, 6 1))"), 12)
+	if row := firstDifference(c, cleaned(t, shapes, 0, 0), c.ReadCollection(shapes).CoverageClean(geos.DefaultSnapDistance, 0), 0); row >= 0 {
+		t.Errorf("row %d is not as GEOS cleans it", row)
+	}
+	geomtest.OnWorker(t, 2, func(w *work.Worker) {
+		problems, err := coverage.Check(w, shapes, 0)
+		for row, problem := range problems {
+			if err != nil || problem.Name != "overlap" || !c.Read(shapes[row]).Intersects(c.Point(problem.At)) {
+				t.Errorf("row %d has %v, %v", row, problem, err)
+			}
+		}
+	})
+}
+
 func TestCheckFindsAnOverlapOfOneRounding(t *testing.T) {
 	shapes := parse(t, "POLYGON ((0 0, 8 0, 8 8, 0 8, 0 0))", "POLYGON ((8 0, 16 0, 8 8, 7.999999999999999 4, 8 0))")
 	err := work.Run(t.Context(), 1, func(w *work.Worker) error {

@@ -25,6 +25,7 @@ func Clean(w *work.Worker, shapes []geom.WKB, snapDistance, maxGapWidth float64)
 	if err != nil {
 		return nil, err
 	}
+	polygons, _ = planar.DropCopies(polygons, sparedCopies)
 	layer, err := relate.NewLayer(w, polygons)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,9 @@ const (
 	maxVertices = 1 << 29
 	// span is how many rows, rings or faces make a task.
 	span = 512
+	// sparedCopies of a polygon take part in a mosaic. Two already overlap all over, and
+	// no later one can win a face from them.
+	sparedCopies = 8
 )
 
 var errTooBig = errors.New("the polygons have over 500 million vertices and crossings; process them a region at a time")

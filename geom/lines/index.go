@@ -1,12 +1,11 @@
 package lines
 
 import (
-	"bytes"
-	"hash/maphash"
 	"slices"
 	"sync"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/index"
 )
@@ -49,15 +48,7 @@ func NewIndex(w *work.Worker, shapes []geom.WKB) (*Index, error) {
 	if err != nil || !x.isCrowded(x.tree) {
 		return x, err
 	}
-	firsts, seed := make(map[uint64]geom.WKB), maphash.MakeSeed()
-	distinct := slices.Clone(shapes)
-	for i, g := range shapes {
-		if hash := maphash.Bytes(seed, g); bytes.Equal(firsts[hash], g) {
-			distinct[i] = nil
-		} else {
-			firsts[hash] = g
-		}
-	}
+	distinct, _ := planar.DropCopies(shapes, 1)
 	return indexShapes(w, distinct)
 }
 

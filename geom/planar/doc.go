@@ -2,6 +2,6 @@
 //
 // A [Graph] is made of segments that meet only at their ends, and [Graph.Faces]
 // gives what they enclose. [PointSet] numbers vertices, [Sets] groups numbers,
-// and [Course] and [MeetsSooner] order points along and around a segment. All of
+// [DropCopies] thins piles of shapes, and [Course] and [MeetsSooner] order points along and around a segment. All of
 // that is exact: noding and snapping, which round, are the caller's job.
 package planar
