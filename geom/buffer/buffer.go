@@ -1,6 +1,6 @@
 // Package buffer grows and shrinks shapes, with GEOS's result.
 //
-// [Builder.Append] buffers one point, line or valid polygon in Go, where the
+// [Builder.Append] buffers one point, line or polygon in Go, where the
 // result is one polygon or none, and no choice along it is a near tie. The rings
 // are then GEOS's, to within rounding, though they may start elsewhere and the
 // holes come in another order. A shape of many parts or holes is done piece by
@@ -8,13 +8,14 @@
 //
 // A huge shape is sure to have near ties, and GEOS could take minutes over it.
 // So there a tie may fall the other way, and a result of several parts is kept.
-// Along a vast path, the specks that GEOS can leave uncovered well within the
-// distance may be filled.
+// Along a path of over 20,000 close vertices, the specks that GEOS can leave
+// uncovered well within the distance may be filled.
 package buffer
 
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/dissolve"
@@ -24,11 +25,8 @@ import (
 	"github.com/gander-geo/gander/index"
 )
 
-// The vertices of a huge shape, and of a vast path.
-const (
-	hugeVertices = 2000
-	vastVertices = 50_000
-)
+// hugeVertices is the size of a huge shape.
+const hugeVertices = 2000
 
 func isHuge(s *geom.Shape) bool { return len(s.WKB) >= hugeVertices*8*s.Layout.Stride() }
 
@@ -115,7 +113,7 @@ func (b *Builder) draw(part *geom.Part, distance float64, style geos.BufferStyle
 	}
 	c, path := b.curve.start(math.Abs(distance), style), part.Paths[0].XY
 	switch {
-	case part.Type == geom.TypePolygon && b.checker.Plainly(part.WKB):
+	case part.Type == geom.TypePolygon && b.hasSimpleRings(part):
 		if c.drawRing(path, distance > 0); len(c.ends) > 0 {
 			b.drawHoles(part.Paths[1:], distance < 0)
 		}
@@ -132,6 +130,12 @@ func (b *Builder) draw(part *geom.Part, distance float64, style geos.BufferStyle
 		return false
 	}
 	return true
+}
+
+// hasSimpleRings lets the rings of a polygon touch each other.
+func (b *Builder) hasSimpleRings(polygon *geom.Part) bool {
+	return b.checker.Plainly(polygon.WKB) ||
+		len(polygon.Paths) > 1 && !slices.ContainsFunc(polygon.Paths, func(ring geom.Path) bool { return !b.checker.IsSimpleRing(ring.XY) })
 }
 
 // drawHoles draws neighbours one after another, for the trimmer's tree to be tight.

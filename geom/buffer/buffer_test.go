@@ -68,9 +68,14 @@ func building(r *rand.Rand) geom.WKB {
 	return geom.AppendPolygon(nil, append(ring, ring[0]))
 }
 
+// yard has holes that may touch or cross its other rings.
 func yard(r *rand.Rand) geom.WKB {
-	east, west := plus(origin, geom.Point{X: 16}), plus(origin, geom.Point{X: -16})
-	return geom.AppendPolygon(nil, shore(r, origin, 8+r.IntN(10), 60), shore(r, east, 3+r.IntN(8), 9), shore(r, west, 3+r.IntN(8), 9))
+	east, west := plus(origin, geom.Point{X: 60 * r.Float64()}), plus(origin, geom.Point{X: -16})
+	shell, hole := shore(r, origin, 8+r.IntN(10), 60), shore(r, west, 3+r.IntN(8), 9)
+	if r.IntN(3) == 0 {
+		return geom.AppendPolygon(nil, shell, []geom.Point{shell[0], origin, plus(origin, geom.Point{Y: 20}), shell[0]})
+	}
+	return geom.AppendPolygon(nil, shell, shore(r, east, 3+r.IntN(8), 9), hole)
 }
 
 func lattice(r *rand.Rand) geom.WKB {
@@ -183,7 +188,7 @@ func TestHugeShapesNeedNoGEOS(t *testing.T) {
 		if round%4 == 3 {
 			g, distance = walk(r, vertices, 0.1, 0.3), math.Abs(distance)/2
 		}
-		got, want := outline(t, &Builder{curve: curve{leastToHide: round % 2}}, g, distance, geos.DefaultBuffer()), c.Read(g).Buffer(distance, geos.DefaultBuffer())
+		got, want := outline(t, &Builder{curve: curve{alwaysHides: round%2 == 1}}, g, distance, geos.DefaultBuffer()), c.Read(g).Buffer(distance, geos.DefaultBuffer())
 		if got == nil {
 			t.Fatalf("round %d is left to GEOS", round)
 		}
@@ -202,7 +207,7 @@ func TestDenseLinesGiveGEOSsBuffer(t *testing.T) {
 		r, style := rand.New(rand.NewPCG(seed, 9)), geos.DefaultBuffer()
 		g, distance := walk(r, hugeVertices, 0.5, 0.35), 3+10*r.Float64()
 		style.Segments = 2 + r.IntN(7)
-		b := Builder{curve: curve{leastToHide: 1}}
+		b := Builder{curve: curve{alwaysHides: true}}
 		got := outline(t, &b, g, distance, style)
 		want, err := c.Apply(nil, g, func(g geos.Geom) geos.Geom { return g.Buffer(distance, style) })
 		if got == nil || err != nil {

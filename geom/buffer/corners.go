@@ -1,8 +1,8 @@
 package buffer
 
 import (
-	"cmp"
 	"math"
+	"slices"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/geos"
@@ -33,9 +33,12 @@ func rotate(v, by geom.Point) geom.Point {
 // drawSide draws the corners from one segment on through the path from a place in
 // it, and returns the last segment.
 func (c *curve) drawSide(from offset, next, side int) offset {
-	hides := len(c.path) >= cmp.Or(c.leastToHide, vastVertices) && c.style.Join == geos.JoinRound && c.style.Cap == geos.CapRound
+	hides := (c.vast || c.alwaysHides) && c.style.Join == geos.JoinRound && c.style.Cap == geos.CapRound
 	for ; next < len(c.path); next++ {
 		p, drawn := c.path[next], len(c.points)
+		if cap(c.points)-drawn < len(c.circle) {
+			c.points = slices.Grow(c.points, drawn+len(c.circle)) // append would copy a long curve many times more
+		}
 		to := c.offset(from.B, p, side)
 		switch geom.Orient(from.A, from.B, p) {
 		case side:

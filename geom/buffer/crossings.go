@@ -24,6 +24,7 @@ type pass struct {
 	slack          float32 // how far off that may be
 	segment, other int32
 	enters         bool // whether it goes to the right of the other
+	doubtful       bool // it all but coincides with another, or with a vertex
 }
 
 // segmentTree is a binary tree over the segments of a curve that are not hidden,
@@ -60,10 +61,9 @@ func (t *segmentTree) load(c *curve) {
 // crosser finds the passes of one block of segments.
 type crosser struct {
 	*segmentTree
-	passes   []pass
-	inBlock  bool // whether both segments of a pair are
-	doubtful bool // two crossings, or one and a vertex, all but coincide
-	failed   bool // they do coincide, for all that can be told
+	passes  []pass
+	inBlock bool // whether both segments of a pair are
+	failed  bool // the curve touches itself, for all that can be told
 }
 
 // find lists in order those passes of a block that may be on the outline.
@@ -107,11 +107,12 @@ func (x *crosser) sort() {
 		}
 		return cmp.Compare(a.along, b.along)
 	})
-	for i, p := range x.passes {
-		x.doubtful = x.doubtful || p.along < tie || p.along > 1-tie
-		if i > 0 && x.passes[i-1].segment == p.segment {
-			gap := p.along - x.passes[i-1].along
-			x.doubtful, x.failed = x.doubtful || gap < tie, x.failed || !(gap > float64(p.slack+x.passes[i-1].slack))
+	for i := range x.passes {
+		p := &x.passes[i]
+		p.doubtful = p.along < tie || p.along > 1-tie
+		if before := &x.passes[max(0, i-1)]; i > 0 && before.segment == p.segment && !(p.along-before.along > max(tie, float64(p.slack+before.slack))) {
+			p.doubtful, before.doubtful = true, true
+			x.failed = x.failed || !(p.along-before.along > float64(p.slack+before.slack))
 		}
 	}
 }
@@ -183,7 +184,7 @@ func newPass(s, o geom.Segment, i, j int32, enters bool) pass {
 	a1, a2, b1, b2 := dx*(s.A.Y-o.A.Y), dy*(s.A.X-o.A.X), dx*(s.B.Y-o.A.Y), dy*(s.B.X-o.A.X)
 	whole := math.Abs(a1-a2) + math.Abs(b1-b2)
 	slack := rounding * (math.Abs(a1) + math.Abs(a2) + math.Abs(b1) + math.Abs(b2)) / whole
-	return pass{math.Abs(a1-a2) / whole, float32(slack), i, j, enters}
+	return pass{math.Abs(a1-a2) / whole, float32(slack), i, j, enters, false}
 }
 
 // lineOf gives the places in points of the closed line that has a segment.

@@ -41,13 +41,14 @@ type curve struct {
 	// hidden marks, by their starts, some of the segments that are too near a path to
 	// be on the outline. It may be shorter than points.
 	hidden      []bool
-	leastToHide int // vertices of a path; vastVertices unless set
+	alwaysHides bool // even along a path that is not vast
 
 	distance float64
 	style    geos.BufferStyle
 	circle   []geom.Point // the unit circle, clockwise from due east
 	path     []geom.Point // the vertices that count, on the side being drawn
 	dense    bool         // whether one of them is within shortSegment of the next
+	vast     bool         // whether the curve would cross itself millions of times
 
 	looped   bool // it is known to cross itself
 	doubtful bool // GEOS might have drawn it otherwise
@@ -118,6 +119,10 @@ func (c *curve) load(path []geom.Point) bool {
 		c.failed = c.failed || !(c.distance > leastDistance*(math.Abs(p.X)+math.Abs(p.Y)+1))
 		c.dense = c.dense || i > 0 && c.isNear(p, c.path[i-1], shortSegment)
 	}
+	// The arc at a vertex crosses those of the others within the distance.
+	const vastCrossings = 2e6
+	count := float64(len(c.path))
+	c.vast = count > vastCrossings*shortSegment && count*count*c.distance > vastCrossings*geom.PathLength(c.path)
 	return !c.failed
 }
 

@@ -20,24 +20,25 @@ var errLeftToGEOS = errors.New("the curve touches itself")
 // that the curve winds around backwards. Few such walks come full circle, and only
 // for them are the windings counted.
 type trimmer struct {
-	tree      segmentTree
-	crosser   crosser
-	passes    []pass
-	visited   []bool
-	points    []geom.Point // of all rings
-	sources   []int        // for each edge of the latest, the segment that it lies on
-	probes    []probe
-	rings     [][]geom.Point
-	backwards int
-	doubtful  bool // rounding may give GEOS another vertex
+	tree        segmentTree
+	crosser     crosser
+	passes      []pass
+	visited     []bool
+	points      []geom.Point // of all rings
+	sources     []int        // for each edge of the latest, the segment that it lies on
+	probes      []probe
+	rings       [][]geom.Point
+	backwards   int
+	doubtful    bool // rounding may give a ring of GEOS's another vertex
+	passedDoubt bool // the latest walk has
 }
 
 // trim gives the rings around all that the curve leaves uncovered, with that on their
 // left. If inverse, what is far away counts as covered. It fails if the curve touches
-// itself, or winds backwards more often than allowed: 0 or 1 times.
+// itself, or winds backwards twice. Backwards says how often it is expected to: 0 or 1.
 func (t *trimmer) trim(w *work.Worker, c *curve, inverse bool, backwards int) (rings [][]geom.Point, ok bool) {
 	t.tree.load(c)
-	t.backwards = backwards
+	t.backwards, t.doubtful = backwards, false
 	t.points, t.probes, t.rings = t.points[:0], t.probes[:0], t.rings[:0]
 	if !t.findPasses(w) || !t.findRings() || !t.countWindings() {
 		return nil, false
@@ -47,14 +48,16 @@ func (t *trimmer) trim(w *work.Worker, c *curve, inverse bool, backwards int) (r
 			p.windings++
 		}
 		switch {
-		case p.windings < -backwards:
+		case p.windings < -1:
 			return nil, false
+		case p.windings < -backwards:
+			return t.trim(w, c, inverse, 1)
 		case p.windings != 0:
 		case p.isBroken: // GEOS's joins can leave a crack that runs deep, here from a ring to a hidden segment
 			c.hidden = c.hidden[:0]
 			return t.trim(w, c, inverse, backwards)
 		default:
-			t.rings = append(t.rings, t.points[p.from:p.to])
+			t.rings, t.doubtful = append(t.rings, t.points[p.from:p.to]), t.doubtful || p.doubtful
 		}
 	}
 	return t.rings, true
@@ -64,23 +67,18 @@ func (t *trimmer) findPasses(w *work.Worker) bool {
 	count := (len(t.tree.segments) + blockSize - 1) / blockSize
 	if count <= 1 {
 		t.passes = t.crosser.find(&t.tree, 0, t.backwards+1)
-		t.doubtful = t.crosser.doubtful
 		return !t.crosser.failed
 	}
 	var crossers work.Local[crosser]
-	blocks := make([]crosser, count)
+	blocks := make([][]pass, count)
 	err := w.ForEach(count, func(w *work.Worker, i int) error {
 		x := crossers.Get(w)
-		passes := slices.Clone(x.find(&t.tree, i, t.backwards+1))
-		if blocks[i] = (crosser{passes: passes, doubtful: x.doubtful}); x.failed {
+		if blocks[i] = slices.Clone(x.find(&t.tree, i, t.backwards+1)); x.failed {
 			return errLeftToGEOS
 		}
 		return nil
 	})
-	t.passes, t.doubtful = nil, false
-	for _, block := range blocks {
-		t.passes, t.doubtful = append(t.passes, block.passes...), t.doubtful || block.doubtful
-	}
+	t.passes = slices.Concat(blocks...)
 	return err == nil
 }
 
@@ -90,7 +88,7 @@ func (t *trimmer) findRings() bool {
 	next, first := 0, 0
 	for _, end := range t.tree.ends {
 		if from := len(t.points); (next == len(t.passes) || int(t.passes[next].segment) >= end) && !t.tree.isHidden(first) {
-			t.points, t.sources = append(t.points, t.tree.points[first]), t.sources[:0]
+			t.startAt(t.tree.points[first])
 			if t.traceSegments(first, end-1); !t.keep(from, true) {
 				return false
 			}
@@ -130,7 +128,7 @@ func (t *trimmer) turn(p pass) int {
 
 // traceWalk copies the walk from a pass as far as it is new, and reports whether it closes.
 func (t *trimmer) traceWalk(start int) bool {
-	t.points, t.sources = append(t.points, t.crossing(start)), t.sources[:0]
+	t.startAt(t.crossing(start))
 	for at := start; at >= 0 && !t.visited[at]; {
 		t.visited[at] = true
 		from, next := int(t.passes[at].segment), at+1
@@ -139,6 +137,7 @@ func (t *trimmer) traceWalk(start int) bool {
 			from, next = first, t.firstPass(first)
 		}
 		to := int(t.passes[next].segment)
+		t.passedDoubt = t.passedDoubt || t.passes[at].doubtful || t.passes[next].doubtful
 		t.traceSegments(from, to)
 		t.lineTo(t.crossing(next), to)
 		if at = t.turn(t.passes[next]); at == start {
@@ -146,6 +145,10 @@ func (t *trimmer) traceWalk(start int) bool {
 		}
 	}
 	return false
+}
+
+func (t *trimmer) startAt(p geom.Point) {
+	t.points, t.sources, t.passedDoubt = append(t.points, p), t.sources[:0], false
 }
 
 func (t *trimmer) traceSegments(from, to int) {
@@ -177,7 +180,7 @@ func (t *trimmer) crossing(pass int) geom.Point {
 func (t *trimmer) keep(from int, closes bool) bool {
 	walk := t.points[from:]
 	if closes {
-		return t.addProbe(walk, t.sources, probe{from: from, to: len(t.points)})
+		return t.addProbe(walk, t.sources, probe{from: from, to: len(t.points), doubtful: t.passedDoubt})
 	}
 	for start, end, length := 0, 1, 0.0; end < len(walk) && len(t.tree.hidden) > 0; end++ {
 		if length += walk[end-1].Distance(walk[end]); length > t.tree.distance {

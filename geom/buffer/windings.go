@@ -14,6 +14,7 @@ type probe struct {
 	segment  int // of the curve
 	from, to int // the ring's place in points
 	windings int
+	doubtful bool // a pass of the ring is
 	isBroken bool // it is on no ring, but a long walk that broke off
 }
 
