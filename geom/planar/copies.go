@@ -12,7 +12,7 @@ import (
 // ones, as many as are spared. It also maps each of those to the first of its kind.
 func DropCopies(shapes []geom.WKB, spared int) (left []geom.WKB, originals map[int]int) {
 	type pile struct{ first, count int }
-	piles, seed := make(map[uint64]pile, len(shapes)), maphash.MakeSeed()
+	piles, seed := map[uint64]pile{}, maphash.MakeSeed()
 	left, originals = slices.Clone(shapes), map[int]int{}
 	for i, g := range shapes {
 		if g.IsNull() {

@@ -75,13 +75,9 @@ func (r *Rounder) appendPlain(dst []byte, g geom.WKB, size float64) (_ []byte, o
 
 // round fills in the rounded vertices and the runs, unless a part is empty or far out.
 func (r *Rounder) round(parts []geom.Part, size float64) bool {
-	// GEOS divides by a whole size, and multiplies by the whole number of cells in a unit.
-	scale := math.Round(1 / size)
-	onGrid := func(v float64) float64 { return halfUp(v*scale) / scale }
-	if size > 1 && size == math.Round(size) {
-		onGrid = func(v float64) float64 { return halfUp(v/size) * size }
-	} else if 1/scale != size {
-		return false
+	grid := newGrid(size)
+	if grid.size > 1 && math.Abs(grid.size-size) > 0x1p-51*size {
+		return false // GEOS rounds to the one, but lays out its cells by the other
 	}
 	r.rounded, r.runs, r.boxes = slices.Grow(r.rounded[:0], r.shape.WKB.NumPoints()), r.runs[:0], r.boxes[:0]
 	for i := range parts {
@@ -94,7 +90,7 @@ func (r *Rounder) round(parts []geom.Part, size float64) bool {
 				if !(math.Abs(p.X)+math.Abs(p.Y) < mostCells*size) {
 					return false
 				}
-				r.rounded = append(r.rounded, geom.Point{X: onGrid(p.X), Y: onGrid(p.Y)})
+				r.rounded = append(r.rounded, geom.Point{X: grid.round(p.X), Y: grid.round(p.Y)})
 			}
 			for from := 0; from < len(path.XY)-1; from += runLength {
 				to := min(from+runLength+1, len(path.XY))
@@ -104,6 +100,31 @@ func (r *Rounder) round(parts []geom.Part, size float64) bool {
 		}
 	}
 	return true
+}
+
+// grid rounds as GEOS does: it divides by a size above 1, and else multiplies by the
+// number of cells in a unit. Either is taken for a whole number if it is close to one.
+type grid struct{ size, scale float64 }
+
+func newGrid(size float64) grid {
+	whole := func(v float64) float64 {
+		if math.Abs(v-math.Round(v)) < 1e-5 {
+			return math.Round(v)
+		}
+		return v
+	}
+	scale := 1 / size
+	if scale < 1 {
+		return grid{whole(1 / scale), scale}
+	}
+	return grid{scale: whole(scale)}
+}
+
+func (g grid) round(v float64) float64 {
+	if g.size > 1 {
+		return halfUp(v/g.size) * g.size
+	}
+	return halfUp(v*g.scale) / g.scale
 }
 
 func halfUp(v float64) float64 {

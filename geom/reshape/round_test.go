@@ -18,7 +18,7 @@ func TestRoundingInGoIsGEOSs(t *testing.T) {
 		g := geomtest.NewGenerator(t, seed)
 		for round := range rounds {
 			g.Size = 3 + g.Rand.IntN(100)
-			shape, size := g.Polygons(), []float64{0.001, 0.01, 0.1, 0.25, 0.3, 1, 2, 2.5, 5}[g.Rand.IntN(9)]
+			shape, size := g.Polygons(), []float64{0.001, 0.01, 0.1, 0.25, 0.3, 1, 2, 2.5, 5, 1e-5, 0.3333333, 1.000001, 2.999999, g.Rand.Float64(), 3 * g.Rand.Float64()}[g.Rand.IntN(15)]
 			if round%10 == 0 { // long enough to be indexed
 				shape = c.Read(geom.AppendFlat(nil, shape, geom.XY)).Buffer(20, geos.BufferStyle{Segments: 40, Cap: geos.CapRound, Join: geos.JoinRound}).AppendWKB(nil)
 			}
