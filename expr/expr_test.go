@@ -301,3 +301,22 @@ func FuzzCompile(f *testing.F) {
 		}
 	})
 }
+
+func TestRepeatedTextsKeepTheirRows(t *testing.T) {
+	texts := slices.Repeat([]string{"a1", "NULL", "b22", "a1", "none"}, 200)
+	r := new(rows).with("s VARCHAR", texts...).with("n INTEGER", slices.Repeat([]string{"1", "2"}, 500)...)
+	for src, want := range map[string]string{
+		`regexp_extract(s, '(\D)(\d+)', 2)`: strings.Repeat("1 NULL 22 1  ", 200),
+		`regexp_extract_all(s, '\d')`:       strings.Repeat("[1] NULL [2, 2] [1] [] ", 200),
+		`regexp_extract(s, '(\D)(\d+)', n)`: strings.Repeat("a NULL b 1  1 NULL 22 a  ", 100),
+	} {
+		if got, err := r.eval(t, src); err != nil || spell(got, " ")+" " != want {
+			t.Errorf("%s gives other values: %v", src, err)
+		}
+	}
+	texts[700] = "bad"
+	_, err := new(rows).with("s VARCHAR", texts...).eval(t, `regexp_replace(s, 'bad', '\7')`)
+	if fault, ok := errors.AsType[*diag.RowError](err); !ok || fault.Row != 700 {
+		t.Errorf("the fault is not placed in row 700: %#v", err)
+	}
+}

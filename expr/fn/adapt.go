@@ -68,8 +68,41 @@ func Get[T table.Fixed](r *Row, arg int) (value T) {
 // Add appends one value to out, or appends nothing and returns an error, which
 // need not name the function.
 func (c *Call) EachRow(t table.Type, add func(r *Row, out *table.Column) error) *Expr {
-	name := c.Name
+	return c.Apply(t, eachRow(c.Name, t, add))
+}
+
+// EachText is [Call.EachRow] for a costly function of its first argument, which is
+// text. Where texts repeat and the other arguments do not vary, add sees each only once.
+func (c *Call) EachText(t table.Type, add func(r *Row, out *table.Column) error) *Expr {
+	const sample, leastRepeats = 512, 32
+	kernel := eachRow(c.Name, t, add)
 	return c.Apply(t, func(w *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
+		if args[0].Len < sample || slices.ContainsFunc(args[1:], func(arg *table.Column) bool { return arg.Len > 1 }) {
+			return kernel(w, rows, args)
+		}
+		if _, firsts := distinct(args[0].Slice(0, sample)); len(firsts) > sample-leastRepeats {
+			return kernel(w, rows, args)
+		}
+		groups, firsts := distinct(args[0])
+		out, err := kernel(w, len(firsts), slices.Concat([]*table.Column{args[0].Take(firsts)}, args[1:]))
+		if err == nil {
+			return Take(out, groups)
+		}
+		if fault, ok := errors.AsType[*diag.RowError](err); ok {
+			fault.Row = int(firsts[fault.Row])
+		}
+		return nil, err
+	})
+}
+
+// distinct numbers the values of a column, and lists the first row of each.
+func distinct(c *table.Column) (groups, firsts []int32) {
+	grouper := table.NewGrouper()
+	return grouper.Assign(grouper.Keys(c.Len, c))
+}
+
+func eachRow(name string, t table.Type, add func(r *Row, out *table.Column) error) Kernel {
+	return func(w *work.Worker, rows int, args []*table.Column) (*table.Column, error) {
 		l := rowLoop{name: name, add: add, args: args, strides: make([]int, len(args)), nulls: NullsOf(rows, args...)}
 		for i, arg := range args {
 			l.strides[i] = Stride(arg)
@@ -83,7 +116,7 @@ func (c *Call) EachRow(t table.Type, add func(r *Row, out *table.Column) error) 
 			out.Reserve(args[0].Offsets[args[0].Len] - args[0].Offsets[0])
 		}
 		return out, l.run(w, new(Row), out, 0, rows)
-	})
+	}
 }
 
 // rowLoop is one call of a function on one batch.

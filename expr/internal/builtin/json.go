@@ -151,7 +151,7 @@ func eachFound(c *fn.Call, t table.Kind, add func(value string, out *table.Colum
 	if err != nil {
 		return nil, err
 	}
-	return c.EachRow(t.Type(), func(r *fn.Row, out *table.Column) error {
+	return c.EachText(t.Type(), func(r *fn.Row, out *table.Column) error {
 		path, err := parsed(r)
 		if err != nil {
 			return err

@@ -82,7 +82,7 @@ func eachMatching(c *fn.Call, t table.Type, flags string, whole bool, add func(*
 	if err != nil {
 		return nil, err
 	}
-	return c.EachRow(t, func(r *fn.Row, out *table.Column) error {
+	return c.EachText(t, func(r *fn.Row, out *table.Column) error {
 		re, err := compiled(r)
 		if err != nil {
 			return err
