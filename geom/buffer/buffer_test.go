@@ -230,7 +230,7 @@ func TestRingThroughAHiddenSegmentIsNotLost(t *testing.T) {
 	// The arms of a C close, and leave a hole.
 	g := geomtest.WKT(t, "LINESTRING (1 0, 101 2, 99 103, -98 100, -102 1, -3 -1)")
 	var b Builder
-	want := geom.WKB(slices.Clone(outline(t, &b, g, 10, geos.DefaultBuffer())))
+	want := outline(t, &b, g, 10, geos.DefaultBuffer())
 	for segment := range len(b.curve.points) - 1 {
 		b.curve.hidden = append(make([]bool, segment), true)
 		_ = work.Run(t.Context(), 1, func(w *work.Worker) error {

@@ -46,16 +46,13 @@ func (t *trimmer) countWindings() bool {
 	points, probes, rounding, below, first := t.tree.points, t.probes, t.rounding(), 0, 0
 	for _, end := range t.tree.ends {
 		for i := first; i < end; i++ {
-			for y := points[i].Y; ; {
-				windings := 0
-				if below < len(probes) && probes[below].at.Y < y {
-					windings, below = -1, below+1
-				} else if below > 0 && probes[below-1].at.Y >= y {
-					windings, below = 1, below-1
-				} else {
-					break
+			for ; below < len(probes) && probes[below].at.Y < points[i].Y; below++ {
+				if i > first && !probes[below].count(t.tree.segment(i-1), i-1, -1, rounding) {
+					return false
 				}
-				if i > first && !probes[below+min(0, windings)].count(t.tree.segment(i-1), i-1, windings, rounding) {
+			}
+			for ; below > 0 && probes[below-1].at.Y >= points[i].Y; below-- {
+				if i > first && !probes[below-1].count(t.tree.segment(i-1), i-1, 1, rounding) {
 					return false
 				}
 			}
