@@ -160,7 +160,7 @@ func TestReadDamagedFiles(t *testing.T) {
 	f := newFixture(t)
 	f.oneColumn("TEXT", strings.Repeat("(printf('%.*c', 1000, 'x')), ", 99)+"('last')")
 	whole := f.folder()[""]
-	const page = 8192
+	const page = 16384
 	for content, want := range map[string]string{
 		whole[:len(whole)-1]: "damaged or cut short",
 		whole[:len(whole)/2]: "damaged or cut short",

@@ -114,7 +114,7 @@ func (l *layerWriter) surveyRows() error {
 			}
 			bounds := g.Bounds()
 			l.shapes.add(g, bounds)
-			l.boxes = append(l.boxes, boxAround(bounds))
+			l.boxes.add(boxAround(bounds))
 			l.keys.add(rows.At(row, 0).Integer())
 		}
 		return true

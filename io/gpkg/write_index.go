@@ -46,16 +46,36 @@ func (b box) wide() geom.Box {
 	return geom.Box{MinX: float64(b.minX), MinY: float64(b.minY), MaxX: float64(b.maxX), MaxY: float64(b.maxY)}
 }
 
+// boxList grows a page at a time, so that it is never copied.
+type boxList struct {
+	pages []*[boxesInPage]box
+	count int
+}
+
+const boxesInPage = 1 << 11
+
+func (l *boxList) at(i int) box { return l.pages[uint(i)/boxesInPage][uint(i)%boxesInPage] }
+
+func (l *boxList) add(boxes ...box) {
+	for len(boxes) > 0 {
+		if l.count%boxesInPage == 0 {
+			l.pages = append(l.pages, new([boxesInPage]box))
+		}
+		copied := copy(l.pages[len(l.pages)-1][l.count%boxesInPage:], boxes)
+		boxes, l.count = boxes[copied:], l.count+copied
+	}
+}
+
 // writeIndex packs the R-tree along a Hilbert curve, and writes its tables directly.
 func (l *layerWriter) writeIndex(w *work.Worker) error {
-	if len(l.boxes) > math.MaxInt32 {
+	if l.boxes.count > math.MaxInt32 {
 		return errors.New("it has more than 2,147,483,647 rows")
 	}
 	name := l.table.indexName()
 	if err := l.db.Exec("CREATE VIRTUAL TABLE " + sqlite.Quote(name) + " USING rtree(id, minx, maxx, miny, maxy)"); err != nil {
 		return err
 	}
-	if order := index.HilbertOrderFunc(len(l.boxes), func(i int) geom.Box { return l.boxes[i].wide() }); len(order) > 0 {
+	if order := index.HilbertOrderFunc(l.boxes.count, func(i int) geom.Box { return l.boxes.at(i).wide() }); len(order) > 0 {
 		if err := l.packIndex(w, order); err != nil {
 			return err
 		}
@@ -82,22 +102,27 @@ func (l *layerWriter) packIndex(w *work.Worker, order []int32) error {
 		parents:  newPairs(w, l.db.Inserter(name+"_parent", "nodeno", "parentnode")),
 		next:     rootNode + 1,
 	}
-	leafOf := make([]int32, len(l.boxes))
+	leafOf := make([]int32, l.boxes.count)
 	level := p.packLevel(len(order), 0, func(i int, leaf int64) entry {
 		leafOf[order[i]] = int32(leaf)
-		return entry{l.keys.at(int(order[i])), l.boxes[order[i]]}
+		return entry{l.keys.at(int(order[i])), l.boxes.at(int(order[i]))}
 	})
 	for depth := 1; len(level) > 1; depth++ {
 		children := level
 		level = p.packLevel(len(children), depth, func(i int, parent int64) entry {
-			p.parents.add(children[i].id, sqlite.IntegerCell(parent))
+			p.parents.add(sqlite.IntegerCell(children[i].id), sqlite.IntegerCell(parent))
 			return children[i]
 		})
 	}
 	leaves := newPairs(w, l.db.Inserter(name+"_rowid", "rowid", "nodeno"))
+	counting := true // whether the keys have been 1, 2, 3, which SQLite appends without a search if given none
 	for row, leaf := range leafOf {
+		key := sqlite.IntegerCell(l.keys.at(row))
+		if counting = counting && leaf != 0 && key.Integer() == int64(row)+1; counting {
+			key = sqlite.Cell{}
+		}
 		if leaf != 0 {
-			leaves.add(l.keys.at(row), sqlite.IntegerCell(int64(leaf)))
+			leaves.add(key, sqlite.IntegerCell(int64(leaf)))
 		}
 	}
 	return cmp.Or(p.nodes.finish(), p.parents.finish(), leaves.finish())
@@ -139,7 +164,7 @@ func (p *packer) packLevel(count, depth int, place func(i int, node int64) entry
 		}
 		data = append(data, make([]byte, start+p.nodeSize-len(data))...)
 		rows.Data = data
-		p.nodes.add(p.next, rows.Since(sqlite.Blob, start))
+		p.nodes.add(sqlite.IntegerCell(p.next), rows.Since(sqlite.Blob, start))
 		nodes[n] = entry{p.next, boxAround(bounds)}
 		p.next++
 	}
@@ -158,9 +183,9 @@ func newPairs(w *work.Worker, inserter *sqlite.Inserter) *pairs {
 	return &pairs{w: w, inserter: inserter, rows: sqlite.Rows{Width: 2}}
 }
 
-func (p *pairs) add(key int64, value sqlite.Cell) {
+func (p *pairs) add(key, value sqlite.Cell) {
 	const mostCells, mostBytes = 1 << 14, 1 << 20
-	if p.rows.Cells = append(p.rows.Cells, sqlite.IntegerCell(key), value); len(p.rows.Cells) >= mostCells || len(p.rows.Data) >= mostBytes {
+	if p.rows.Cells = append(p.rows.Cells, key, value); len(p.rows.Cells) >= mostCells || len(p.rows.Data) >= mostBytes {
 		p.flush()
 	}
 }

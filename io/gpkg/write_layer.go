@@ -30,7 +30,7 @@ type layerWriter struct {
 	// fit to be; -1 if the keys are fresh.
 	fid      int
 	keys     keyList // of the rows, if the index or a change of keys may need them
-	boxes    []box   // of the rows, if they have geometry
+	boxes    boxList // of the rows, if they have geometry
 	shapes   shapes
 	triggers string // those of the index that an appended table had
 	lostNaN  table.Mask
@@ -105,7 +105,7 @@ func (l *layerWriter) Encode(_ *work.Worker, b *table.Batch) (func() error, erro
 }
 
 func (l *layerWriter) write(bl *block) error {
-	l.boxes = append(l.boxes, bl.boxes...)
+	l.boxes.add(bl.boxes...)
 	l.shapes.merge(bl.shapes)
 	l.lostNaN = l.lostNaN.Union(bl.lostNaN)
 	if l.fid >= 0 {
@@ -196,7 +196,7 @@ func (l *layerWriter) Finish(w *work.Worker) error {
 	if err := l.writeIndex(w); err != nil {
 		return fmt.Errorf("the spatial index of layer %q: %w", l.table.name, err)
 	}
-	l.boxes, l.keys = nil, keyList{}
+	l.boxes, l.keys = boxList{}, keyList{}
 	return l.declareGeometry()
 }
 
