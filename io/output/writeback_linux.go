@@ -11,15 +11,16 @@ import (
 // writeBack has the system write the files in a folder to disk as they grow, until stop
 // is called, so that little is left for the sync before the swap to wait for.
 func writeBack(dir string) (stop func()) {
-	const interval = 25 * time.Millisecond
+	// The pause grows with the run, so that both it and the looking stay a small part of that.
+	const least, most, share = 2 * time.Millisecond, 50 * time.Millisecond, 64
 	done := make(chan struct{})
 	go func() {
 		started := map[string]int64{}
-		for tick := time.Tick(interval); ; {
+		for began := time.Now(); ; {
 			select {
 			case <-done:
 				return
-			case <-tick:
+			case <-time.After(min(max(least, time.Since(began)/share), most)):
 			}
 			entries, _ := os.ReadDir(dir) // it only saves time: the sync reports any fault
 			for _, entry := range entries {
