@@ -11,12 +11,15 @@ import (
 // every few batches.
 var ballast []byte
 
+// tuneCollector lets garbage reach a fixed room for each core, and half the live data.
+// Go would allow all of it, but most is columns, which cost a collection next to nothing.
 func tuneCollector() {
-	const perCore, hugeHeap = 16 << 20, 256 << 20
+	const roomPerCore, percent, hugeHeap = 16 << 20, 50, 256 << 20
 	if os.Getenv("GOGC") == "" {
-		defer debug.SetGCPercent(debug.SetGCPercent(-1)) // or each large block would start a collection
-		ballast = make([]byte, perCore*runtime.GOMAXPROCS(0))
+		debug.SetGCPercent(-1) // or each large block would start a collection
+		ballast = make([]byte, roomPerCore*100/percent*runtime.GOMAXPROCS(0))
 		runtime.KeepAlive(ballast)
 		useHugePages(hugeHeap)
+		debug.SetGCPercent(percent)
 	}
 }
