@@ -6,9 +6,8 @@ import (
 	"github.com/gander-geo/gander/geom"
 )
 
-// maxCrossed bounds the cost of keeping the crossed chains in a plain slice.
-// A shape that one upright line crosses more often is left to GEOS.
-const maxCrossed = 1 << 14
+// outside stands for what lies below the lowest crossed chain, and above the highest.
+const outside = 0
 
 // sweep proves that rings never meet, and that they nest as polygons must.
 //
@@ -23,7 +22,9 @@ type sweep struct {
 	chains  []chain
 	corners []corner
 	spare   []corner // for sorting
-	crossed []int32  // the chains on the line, from the bottom up
+	// The chains on the line are in blocks, and order lists those from the bottom up.
+	blocks []block
+	order  []int32
 }
 
 // chain's cursors are places in points: the far end of a segment.
@@ -32,6 +33,10 @@ type chain struct {
 	asFloor int32 // how far it is known to be clear of the chain above
 	asRoof  int32 // and of the chain below
 	polygon int32
+
+	// The rest holds while the line crosses it.
+	below, above, block int32
+	isEntry             bool // going up the line, it leads into its polygon
 }
 
 // corner is where two chains start, or end.
@@ -51,7 +56,9 @@ const (
 )
 
 func (s *sweep) reset() {
-	s.points, s.chains, s.corners, s.crossed = s.points[:0], s.chains[:0], s.corners[:0], s.crossed[:0]
+	s.points, s.chains, s.corners = s.points[:0], append(s.chains[:0], chain{}), s.corners[:0]
+	s.blocks, s.order = slices.Grow(s.blocks[:0], 1)[:1], append(s.order[:0], 0)
+	s.blocks[0].count = 0
 }
 
 // addRing splits a closed ring into chains. It fails if all its vertices are one.
@@ -94,7 +101,7 @@ func (s *sweep) endChain(from int, rising bool, polygon int) int32 {
 		slices.Reverse(s.points[from:])
 	}
 	second := int32(from + 1)
-	s.chains = append(s.chains, chain{second, second, second, int32(polygon)})
+	s.chains = append(s.chains, chain{at: second, asFloor: second, asRoof: second, polygon: int32(polygon)})
 	return int32(len(s.chains) - 1)
 }
 
@@ -140,9 +147,9 @@ func sortCorners(corners, spare []corner) {
 	}
 }
 
-// side is 1 if p is above the crossed chain at a place, -1 if below and 0 if on it.
-func (s *sweep) side(place int, p geom.Point) int {
-	at := s.advance(&s.chains[s.crossed[place]], p)
+// side is 1 if p is above a crossed chain, -1 if below and 0 if on it.
+func (s *sweep) side(id int32, p geom.Point) int {
+	at := s.advance(&s.chains[id], p)
 	switch a, b := s.points[at-1], s.points[at]; {
 	case p.Y > a.Y && p.Y > b.Y:
 		return 1
@@ -163,30 +170,18 @@ func (s *sweep) advance(c *chain, p geom.Point) int32 {
 	return at
 }
 
-// place finds the lowest crossed chain that p is not above, and says if p is on it.
-func (s *sweep) place(p geom.Point) (place int, on bool) {
-	for end := len(s.crossed); place < end; {
-		middle := (place + end) / 2
-		if side := s.side(middle, p); side > 0 {
-			place = middle + 1
-		} else {
-			end, on = middle, side == 0
-		}
-	}
-	return place, on
-}
-
 func (s *sweep) start(c *corner) bool {
-	place, on := s.place(c.at)
-	if on || len(s.crossed) >= maxCrossed || !s.isClearBelow(place, c.at) {
+	at, on := s.locate(c.at)
+	below := s.below(at)
+	floor := &s.chains[below]
+	above := floor.above
+	if on || !s.areClear(below, above, c.at) {
 		return false
 	}
-	// Going up the line, each chain leads into or out of its polygon.
-	inside := place%2 == 1
 	switch {
-	case c.kind == shellStarts && inside:
+	case c.kind == shellStarts && floor.isEntry:
 		return false
-	case c.kind == holeStarts && (!inside || s.chains[s.crossed[place-1]].polygon != s.chains[c.a].polygon):
+	case c.kind == holeStarts && (!floor.isEntry || floor.polygon != s.chains[c.a].polygon):
 		return false
 	}
 	lower, upper := c.a, c.b
@@ -194,48 +189,47 @@ func (s *sweep) start(c *corner) bool {
 	if turn < 0 {
 		lower, upper = upper, lower
 	}
-	s.crossed = append(s.crossed, 0, 0)
-	copy(s.crossed[place+2:], s.crossed[place:])
-	s.crossed[place], s.crossed[place+1] = lower, upper
+	s.chains[lower].isEntry, s.chains[upper].isEntry = !floor.isEntry, floor.isEntry
+	s.link(below, lower)
+	s.link(lower, upper)
+	s.link(upper, above)
+	s.insert(at, lower, upper)
 	return turn != 0
 }
 
-// placeOfPair finds the lower of the chains that end at c, if all is well.
-func (s *sweep) placeOfPair(c *corner) int {
-	const few = 64 // up to here, looking for the id is quicker than for the position
-	if len(s.crossed) <= few {
-		return slices.IndexFunc(s.crossed, func(id int32) bool { return id == c.a || id == c.b })
-	}
-	place, _ := s.place(c.at)
-	return place
-}
+func (s *sweep) link(below, above int32) { s.chains[below].above, s.chains[above].below = above, below }
 
 func (s *sweep) end(c *corner) bool {
-	place := s.placeOfPair(c)
-	if place < 0 || place+1 >= len(s.crossed) {
+	lower, upper := c.a, c.b
+	if s.chains[lower].above != upper {
+		lower, upper = upper, lower
+	}
+	below, above := s.chains[lower].below, s.chains[upper].above
+	if s.chains[lower].above != upper || below != outside && s.side(below, c.at) <= 0 || above != outside && s.side(above, c.at) >= 0 {
 		return false
 	}
-	if pair := s.crossed[place:]; min(pair[0], pair[1]) != c.a || max(pair[0], pair[1]) != c.b {
+	if !s.areClear(below, lower, c.at) || !s.areClear(lower, upper, c.at) || !s.areClear(upper, above, c.at) {
 		return false
 	}
-	if place > 0 && s.side(place-1, c.at) <= 0 || place+2 < len(s.crossed) && s.side(place+2, c.at) >= 0 {
-		return false
-	}
-	if !s.isClearBelow(place, c.at) || !s.isClearBelow(place+1, c.at) || !s.isClearBelow(place+2, c.at) {
-		return false
-	}
-	s.crossed = append(s.crossed[:place], s.crossed[place+2:]...)
+	s.link(below, above)
+	s.remove(upper)
+	s.remove(lower)
 	return true
 }
 
-// isClearBelow reports whether the crossed chain at a place stays strictly above
-// the one below it, at all their vertices before until.
-func (s *sweep) isClearBelow(place int, until geom.Point) bool {
-	if place == 0 || place == len(s.crossed) {
-		s.skipOutermost(place, until)
+// areClear reports whether a crossed chain stays strictly above the one below it,
+// at all their vertices before until.
+func (s *sweep) areClear(below, above int32, until geom.Point) bool {
+	floor, roof := &s.chains[below], &s.chains[above]
+	if below == outside || above == outside {
+		// A side that has had no neighbour only moves its cursor.
+		if below != outside {
+			floor.asFloor = s.advance(floor, until)
+		} else if above != outside {
+			roof.asRoof = s.advance(roof, until)
+		}
 		return true
 	}
-	floor, roof := &s.chains[s.crossed[place-1]], &s.chains[s.crossed[place]]
 	points, i, j := s.points, floor.asFloor, roof.asRoof
 	for {
 		low, high := points[i], points[j]
@@ -260,18 +254,4 @@ func (s *sweep) isClearBelow(place int, until geom.Point) bool {
 	}
 	floor.asFloor, roof.asRoof = i, j
 	return true
-}
-
-// skipOutermost moves the cursor of a side that has had no neighbour up to until.
-func (s *sweep) skipOutermost(place int, until geom.Point) {
-	if len(s.crossed) == 0 {
-		return
-	}
-	if place == 0 {
-		c := &s.chains[s.crossed[0]]
-		c.asRoof = s.advance(c, until)
-	} else {
-		c := &s.chains[s.crossed[place-1]]
-		c.asFloor = s.advance(c, until)
-	}
 }

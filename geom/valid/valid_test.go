@@ -194,6 +194,30 @@ func TestManyHoles(t *testing.T) {
 	}
 }
 
+// A comb has so many teeth, of so many lengths, that the sweep's blocks split and empty.
+func TestCombs(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(11, 12)), geomtest.Context(t)
+	var checker valid.Checker
+	verdicts := map[bool]int{}
+	for range 200 {
+		teeth := 1 + r.IntN(600)
+		ring := []geom.Point{{X: -1, Y: -1}}
+		for i := range teeth {
+			y, root, tip := float64(4*i), float64(r.IntN(50)), float64(60+r.IntN(50))
+			ring = append(ring, geom.Point{X: root, Y: y}, geom.Point{X: tip, Y: y}, geom.Point{X: tip, Y: y + 2}, geom.Point{X: root, Y: y + 2})
+		}
+		ring[1+r.IntN(4*teeth)].Y += float64(r.IntN(7) - 3)
+		g := geom.AppendPolygon(nil, append(ring, geom.Point{X: -1, Y: float64(4 * teeth)}, ring[0]))
+		want := c.Read(g).IsValid()
+		if verdicts[want]++; checker.Plainly(g) != want {
+			t.Fatalf("Plainly(%s) = %v", geomtest.Text(t, g), !want)
+		}
+	}
+	if len(verdicts) < 2 {
+		t.Errorf("all shapes got one verdict: %v", verdicts)
+	}
+}
+
 func BenchmarkPlainly(b *testing.B) {
 	for name, vertices := range map[string]int{"parcels": 28, "zones": 570, "coast": 1_000_000} {
 		r, shapes := rand.New(rand.NewPCG(7, 8)), make([]geom.WKB, 1+200_000/vertices)
