@@ -14,8 +14,9 @@ import (
 // Checker holds memory that checks reuse. Its zero value is ready, and serves
 // one goroutine at a time.
 type Checker struct {
-	shape geom.Shape
-	sweep sweep
+	shape     geom.Shape
+	stretches stretches
+	sweep     sweep
 }
 
 // Plainly reports whether g is NULL or certainly valid. It says no to every
@@ -58,11 +59,17 @@ func (c *Checker) Plainly(g geom.WKB) bool {
 
 // IsSimpleRing reports whether ring is closed, and certainly never meets itself.
 func (c *Checker) IsSimpleRing(ring []geom.Point) bool {
-	if isClosed(ring) && (isStar(ring) || areEdgesApart(ring)) {
+	if isClosed(ring) && (isStar(ring) || isSmallAndSimple(ring)) {
+		return true
+	}
+	if !isRing(ring) {
+		return false
+	}
+	if c.stretches.areSimple(ring) {
 		return true
 	}
 	c.sweep.reset()
-	return isRing(ring) && c.sweep.addRing(ring, 0, false) && c.sweep.run()
+	return c.sweep.addRing(ring, 0, false) && c.sweep.run()
 }
 
 func (c *Checker) polygons(parts []geom.Part) bool {
@@ -131,10 +138,10 @@ func isStar(ring []geom.Point) bool {
 	return halfLaps == 2
 }
 
-// areEdgesApart reports whether a closed ring has few edges, and of any two that are
+// isSmallAndSimple reports whether a closed ring has few edges, and of any two that are
 // not neighbours one lies wholly to a side of the other. Such a ring is simple: with
 // four edges or more, neighbours cannot overlap unless others touch.
-func areEdgesApart(ring []geom.Point) bool {
+func isSmallAndSimple(ring []geom.Point) bool {
 	const fewest, most = 4, 16
 	n := len(ring) - 1
 	if n < fewest || n > most {

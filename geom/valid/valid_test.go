@@ -98,6 +98,7 @@ func TestPlainly(t *testing.T) {
 		"MULTIPOLYGON ((" + frame + "), (" + inner + "))":                                       true,
 		"POLYGON (" + frame + ", " + inner + ")":                                                false,
 		"POLYGON ((0 3, 2 -3, -3 1, 3 1, -2 -3, 0 3))":                                          false,
+		"POLYGON ((1 1, 1 1, 1 1, 1 1, 1 1, 1 1))":                                              false,
 		"POLYGON ((1 1, 1 1, 1 1, 1 1))":                                                        false,
 		"GEOMETRYCOLLECTION (POLYGON (" + inner + "), POLYGON (" + inner + "))":                 true,
 		"MULTIPOLYGON (((0 0, 9 0, 9 9, 0 9, 0 0)), ((20 0, 21 0, 21 1, 20 0), " + inner + "))": false,
@@ -169,6 +170,35 @@ func TestLargeRings(t *testing.T) {
 		if got := checker.Plainly(g); got != c.Read(g).IsValid() {
 			t.Fatalf("Plainly(%s) = %v", geomtest.Text(t, g), got)
 		}
+	}
+}
+
+// Rounding a winding ring to a lattice gives it repeats, spikes and touches, anywhere along it.
+func TestRingsOnALattice(t *testing.T) {
+	r, c := rand.New(rand.NewPCG(13, 14)), geomtest.Context(t)
+	var checker valid.Checker
+	verdicts := map[bool]int{}
+	for range 20_000 {
+		vertices := 5 + r.IntN(90)
+		ring, scale := windingRing(r, vertices)[:vertices], float64(vertices)*(0.1+r.Float64())
+		if r.IntN(2) == 0 {
+			ring[r.IntN(vertices)] = ring[r.IntN(vertices)]
+		}
+		for i, p := range ring {
+			ring[i] = geom.Point{X: math.Round(p.X * scale), Y: math.Round(p.Y * scale)}
+		}
+		if r.IntN(4) > 0 {
+			ring = slices.Compact(ring)
+		}
+		first := r.IntN(len(ring))
+		g := geom.AppendPolygon(nil, slices.Concat(ring[first:], ring[:first+1]))
+		want := len(ring) >= 3 && c.Read(g).IsValid()
+		if verdicts[want]++; c.Release() != nil || checker.Plainly(g) != want {
+			t.Fatalf("Plainly(%s) = %v", geomtest.Text(t, g), !want)
+		}
+	}
+	if min(verdicts[true], verdicts[false]) < 1000 {
+		t.Errorf("the verdicts are %v", verdicts)
 	}
 }
 

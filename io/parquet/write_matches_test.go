@@ -98,3 +98,18 @@ func TestPagesOfShapesAreNoLargerThanTheLibraryMakesThem(t *testing.T) {
 		checkSame(t, got, b)
 	}
 }
+
+// BenchmarkShapePages compresses a page of small polygons.
+func BenchmarkShapePages(b *testing.B) {
+	random, shapes := rand.New(rand.NewPCG(17, 18)), make([][]byte, 8000)
+	for i := range shapes {
+		ring := wander(random, 6, 10)
+		shapes[i] = geom.AppendPolygon(nil, append(ring, ring[0]))
+	}
+	_, batch := shapeRows(shapes...)
+	page, matcher, frame := appendPlain(nil, batch.Columns[0]), new(shapeMatcher), []byte(nil)
+	b.SetBytes(int64(len(page)))
+	for b.Loop() {
+		frame = matcher.appendFrame(frame[:0], page, batch.Columns[0])
+	}
+}
