@@ -1,8 +1,8 @@
 // Package decimal reads numbers in plain decimal notation, eight digits at a time.
 //
 // [Read] is the way in. It takes the numbers that data mostly has, and leaves
-// the rest to strconv. [Short] does the same for cells whose ends are known, and a
-// stricter grammar builds on [Digits] and [Value]. Every result is correctly rounded.
+// the rest to strconv. [Short] does the same for cells whose ends are known.
+// Every result is correctly rounded.
 package decimal
 
 import (
@@ -11,36 +11,62 @@ import (
 	"math/bits"
 )
 
-// MostDigits is how many decimal digits always fit 64 bits.
-const MostDigits = 19
+// mostDigits is how many decimal digits always fit 64 bits.
+const mostDigits = 19
 
-var powersOfTen = [MostDigits + 1]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
+var powersOfTen = [mostDigits + 1]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
 	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
-var floatPowers = [MostDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
+var floatPowers = [mostDigits + 1]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9,
 	1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
 
 // Read takes a minus, digits, a point and more digits, as far as they are there, and
-// returns where they end. That is at itself unless there are from 1 to [MostDigits] digits.
+// returns where they end. That is at itself unless there are from 1 to 19 digits.
 func Read(text []byte, at int) (value float64, end int) {
 	first, sign := at, uint64(0)
 	if at < len(text) && text[at] == '-' {
 		first, sign = at+1, 1<<63
 	}
-	digits, end := Digits(text, first, 0)
-	count, places := end-first, 0
-	if end < len(text) && text[end] == '.' {
-		first = end + 1
-		digits, end = Digits(text, first, digits)
-		places = end - first
+	var digits uint64
+	var count, places int
+	// Coordinates have under 8 digits before the point and under 16 after it, which three loads take with no loop.
+	if first+24 <= len(text) {
+		window := (*[24]byte)(text[first:])
+		if whole, size := leading(window[:]); size < 8 && window[size] == '.' {
+			high, highSize := leading(window[size+1:])
+			low, lowSize := leading(window[size+9:])
+			lowSize &= -(highSize >> 3)
+			if places = highSize + lowSize; lowSize < 8 {
+				digits = prefix(whole, size)*powersOfTen[places] + prefix(high, highSize)*powersOfTen[lowSize] + prefix(low, lowSize)
+				count, end = size+places, first+size+1+places
+			}
+		}
 	}
-	if count += places; count == 0 || count > MostDigits {
+	if end == 0 {
+		digits, end = appendDigits(text, first, 0)
+		count, places = end-first, 0
+		if end < len(text) && text[end] == '.' {
+			first = end + 1
+			digits, end = appendDigits(text, first, digits)
+			count, places = count+end-first, end-first
+		}
+	}
+	if count == 0 || count > mostDigits {
 		return 0, at
 	}
 	return math.Float64frombits(math.Float64bits(Value(digits, places)) | sign), end
 }
 
-// Value is digits / 10^places, for up to [MostDigits] places.
+// leading gives eight bytes as digits, and how many at their start are that.
+func leading(text []byte) (word uint64, count int) {
+	word = binary.LittleEndian.Uint64(text) ^ ones*'0'
+	return word, bits.TrailingZeros64(notDigits(word)) >> 3
+}
+
+// prefix is the number that the first count digits of a word make.
+func prefix(word uint64, count int) uint64 { return gather(word << uint(64-8*count)) }
+
+// Value is digits / 10^places, for up to 19 places.
 func Value(digits uint64, places int) float64 {
 	if digits <= 1<<53 { // both are exact, so the quotient is rounded just once
 		return float64(int64(digits)) / floatPowers[places]
@@ -59,18 +85,8 @@ func quotient(a, b uint64) float64 {
 	return float64(int64(q|min(rest, 1))) * scale
 }
 
-// Digits appends a run of digits to value, which may overflow, and returns where the run ends.
-func Digits(text []byte, at int, value uint64) (uint64, int) {
-	for at+8 <= len(text) {
-		word := binary.LittleEndian.Uint64(text[at:]) ^ ones*'0'
-		count := bits.TrailingZeros64(notDigits(word)) >> 3
-		if count == 0 {
-			return value, at
-		}
-		if value, at = value*powersOfTen[count]+gather(word<<((64-8*count)&63)), at+count; count < 8 {
-			return value, at
-		}
-	}
+// appendDigits adds a run of digits to value, which may overflow, and returns where the run ends.
+func appendDigits(text []byte, at int, value uint64) (uint64, int) {
 	for ; at < len(text) && text[at]-'0' <= 9; at++ {
 		value = value*10 + uint64(text[at]-'0')
 	}

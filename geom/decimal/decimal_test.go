@@ -37,7 +37,7 @@ func TestReadGivesWhatStrconvDoes(t *testing.T) {
 		if digits := len(match[1] + match[2]); digits == 0 || digits > 19 {
 			match[0], want = "", 0
 		}
-		if got, end := decimal.Read([]byte("7"+text), 1); math.Float64bits(got) != math.Float64bits(want) || end != 1+len(match[0]) {
+		if got, end := decimal.Read([]byte("7"+text+strings.Repeat(", 1", random.IntN(9))), 1); math.Float64bits(got) != math.Float64bits(want) || end != 1+len(match[0]) {
 			t.Fatalf("%q gives %v up to %d, want %v from %q", text, got, end-1, want, match[0])
 		}
 	}

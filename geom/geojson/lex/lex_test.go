@@ -30,6 +30,17 @@ func TestFloatRoundsAsStrconvDoes(t *testing.T) {
 	}
 }
 
+func TestFloatRefusesWhatJSONDoes(t *testing.T) {
+	for _, text := range []string{"01", "-01.5", "00.5", ".5", "-.5", "5.", "5.e1", "1e", "1.5E+", "-", "+1", ""} {
+		for _, after := range []string{"", "]", strings.Repeat(" ", 30)} {
+			l := Lexer{Data: []byte(text + after)}
+			if value := l.Float(); l.Err == nil {
+				t.Errorf("%q is read as %v", l.Data, value)
+			}
+		}
+	}
+}
+
 func TestEveryPrefixIsTruncated(t *testing.T) {
 	const text = `{"å\u00e5\n": [true, false, null, -1.5e+3, NaN, -Infinity, {}, []]}`
 	for size := range len(text) + 1 {

@@ -8,69 +8,64 @@ import (
 
 // Float reads a number, correctly rounded. One too large for a float64 is a fault.
 func (l *Lexer) Float() float64 {
-	negative, start := l.Peek() == '-', l.At
-	digits, decimals := l.number("a number")
-	if decimals < 0 {
-		return l.anyFloat(start)
+	l.Peek()
+	data, start := l.Data, l.At
+	if value, end := decimal.Read(data, start); end > start && end < len(data) && data[end]|0x20 != 'e' {
+		// JSON also wants digits on both sides of a point, and no leading zero.
+		first := start
+		if data[first] == '-' {
+			first++
+		}
+		if data[first] != '.' && data[end-1] != '.' && (data[first] != '0' || !isDigit(data[first+1])) {
+			l.At = end
+			return value
+		}
 	}
-	value := decimal.Value(digits, decimals)
-	if negative {
-		return -value
-	}
-	return value
-}
-
-func (l *Lexer) anyFloat(start int) float64 {
-	if l.Err != nil {
+	if l.number("a number"); l.Err != nil {
 		return 0
 	}
-	value, err := strconv.ParseFloat(string(l.Data[start:l.At]), 64)
+	value, err := strconv.ParseFloat(string(data[start:l.At]), 64)
 	if err != nil {
 		l.Failf("a number is out of range")
 	}
 	return value
 }
 
-// number passes a number. If it has no exponent and its digits fit, its size is
-// digits / 10^decimals; otherwise decimals is -1.
-func (l *Lexer) number(expected string) (digits uint64, decimals int) {
+// number passes a number.
+func (l *Lexer) number(expected string) {
 	data, at := l.Data, l.At
 	if at < len(data) && data[at] == '-' {
 		at++
 	}
-	first := at
-	digits, at = decimal.Digits(data, at, 0)
-	count := at - first
-	if count == 0 {
-		return l.notNumber(at, expected)
+	if at+1 < len(data) && data[at] == '0' && isDigit(data[at+1]) {
+		l.At = at
+		l.Expected("a number with no leading zero")
+		return
 	}
-	if data[first] == '0' && count > 1 {
-		return l.notNumber(first, "a number with no leading zero")
-	}
-	if at < len(data) && data[at] == '.' {
-		first = at + 1
-		if digits, at = decimal.Digits(data, first, digits); at == first {
-			return l.notNumber(at, "a digit")
-		}
-		decimals = at - first
+	if at = l.digits(at, expected); at < len(data) && data[at] == '.' {
+		at = l.digits(at+1, "a digit")
 	}
 	if at < len(data) && data[at]|0x20 == 'e' {
-		if first = at + 1; first < len(data) && (data[first] == '+' || data[first] == '-') {
-			first++
+		if at++; at < len(data) && (data[at] == '+' || data[at] == '-') {
+			at++
 		}
-		if _, at = decimal.Digits(data, first, 0); at == first {
-			return l.notNumber(at, "a digit")
-		}
-		count = decimal.MostDigits + 1
+		at = l.digits(at, "a digit")
 	}
-	if l.At = at; count+decimals > decimal.MostDigits {
-		return 0, -1
-	}
-	return digits, decimals
+	l.At = at
 }
 
-func (l *Lexer) notNumber(at int, expected string) (uint64, int) {
-	l.At = at
-	l.Expected(expected)
-	return 0, -1
+// digits finds the end of a run that must not be empty.
+func (l *Lexer) digits(from int, expected string) int {
+	data, at := l.Data, from
+	for at < len(data) && isDigit(data[at]) {
+		at++
+	}
+	if at == from {
+		l.At = at
+		l.Expected(expected)
+		return l.At
+	}
+	return at
 }
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
