@@ -68,15 +68,15 @@ func itemOf(key config.Key) config.Key {
 }
 
 // holds says what kind of name a text is, if any; the schema's x-holds.
-func holds(t reflect.Type) string {
-	return map[reflect.Type]string{
+func holds(key config.Key) string {
+	return cmp.Or(key.Holds, map[reflect.Type]string{
 		reflect.TypeFor[step.SQL]():          "SQL",
 		reflect.TypeFor[step.ColumnName]():   "column",
 		reflect.TypeFor[step.SourceColumn](): "source column",
 		reflect.TypeFor[step.SourceID]():     "source",
 		reflect.TypeFor[step.LayerName]():    "layer",
 		reflect.TypeFor[step.CRSCode]():      "CRS",
-	}[direct(t)]
+	}[direct(key.Type)])
 }
 
 // keysOf parts a struct's named keys from the one that it may be written as.
@@ -149,7 +149,7 @@ func describe(key config.Key) string {
 		}
 		return "map"
 	case formText:
-		return cmp.Or(codes(key.Enum), holds(key.Type), string(form))
+		return cmp.Or(codes(key.Enum), holds(key), string(form))
 	case formValue:
 		return "any value"
 	default:

@@ -185,7 +185,7 @@ func (s schema) value(key config.Key) node {
 
 func describeText(n node, key config.Key) {
 	n["type"] = []string{"string", "number", "boolean"} // any scalar is read as it is written
-	if kind := holds(key.Type); kind != "" {
+	if kind := holds(key); kind != "" {
 		n["x-holds"] = kind
 	}
 	if key.Default != "" {

@@ -13,6 +13,7 @@
 //	default:"…"           the value when the key is absent
 //	yaml:"key,trim"       text without its outer spaces; blank is as if left out
 //	enum:"a b c"          the values allowed
+//	holds:"column"        a string that names a column, which the editor then offers
 //	min:"0" above:"0" max:"9"   the range of a number
 //
 // A key whose absence means something is a pointer. [Step.Plan] checks the keys

@@ -12,7 +12,7 @@ import (
 
 // Summary is a way to turn a group's rows into one value.
 type Summary struct {
-	From string   `yaml:"from" doc:"The column to sum up. Only count can do without."`
+	From string   `yaml:"from" holds:"column" doc:"The column to sum up. Only count can do without."`
 	How  string   `yaml:"how,trim" enum:"any most_common from_largest all sum average min max count first last median count_distinct" doc:"How to sum it up. NULL values are skipped."`
 	Expr step.SQL `yaml:"expr" doc:"SQL over aggregate functions, in place of from and how."`
 }

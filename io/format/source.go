@@ -18,9 +18,9 @@ type Options struct {
 	PageSize  int               `yaml:"page_size" default:"2000" min:"1" doc:"Features to ask a service for at a time."`
 	HeaderRow *bool             `yaml:"header_row" doc:"Whether the first row names the columns; true unless set."`
 	Records   string            `yaml:"records" doc:"Dot path to the array of records in a JSON file."`
-	XField    string            `yaml:"x_field" doc:"Column of x or longitude. With y_field, it gives each row a point."`
-	YField    string            `yaml:"y_field" doc:"Column of y or latitude."`
-	GeomField string            `yaml:"geom_field" doc:"Column of WKT, hex WKB or GeoJSON that gives each row its geometry."`
+	XField    string            `yaml:"x_field" holds:"source column" doc:"Column of x or longitude. With y_field, it gives each row a point."`
+	YField    string            `yaml:"y_field" holds:"source column" doc:"Column of y or latitude."`
+	GeomField string            `yaml:"geom_field" holds:"source column" doc:"Column of WKT, hex WKB or GeoJSON that gives each row its geometry."`
 	Delimiter string            `yaml:"delimiter" doc:"The character between cells; detected unless set."`
 	Decimal   string            `yaml:"decimal" enum:". ," doc:"The decimal mark; a comma in semicolon-separated files unless set."`
 	Encoding  string            `yaml:"encoding" doc:"IANA name of the text encoding, such as windows-1252."`
