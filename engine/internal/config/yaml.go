@@ -61,11 +61,17 @@ func (d *decoder) parseYAML(text []byte) (*yaml.Node, error) {
 
 var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 
+// countedFromZero matches the errors of the library's parser. Those of its scanner count lines from 1.
+var countedFromZero = regexp.MustCompile(`^did not find expected (','|'-'|key|node content|<document start>)`)
+
 func (d *decoder) syntaxError(err error) *diag.Diagnostic {
 	parts := yamlMessage.FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(parts[1]) // 0 where the parser names none
+	if line > 0 && countedFromZero.MatchString(parts[2]) {
+		line++
+	}
 	return d.report(d.places.position(line, 1, 0), "this is not valid YAML: %s", parts[2]).
-		Hintf("save it as UTF-8, indent with spaces, and quote values that hold `: ` or ` #`, or start with a symbol")
+		Hintf("save it as UTF-8, indent with spaces, and quote values that hold `: ` or ` #`, or start with a symbol; inside {…} and […], also those that hold `,` or `?`")
 }
 
 // expand copies a node, with aliases replaced by what they stand for.
