@@ -21,8 +21,8 @@ const (
 // Live cuts tiles of rows in memory, on demand. Goroutines may share it.
 //
 // A tile's layer "rows" has the shapes, whose attribute "row" is their number.
-// In a crowded tile, shapes of a pixel or two go to the layer "specks" instead,
-// as one point for each spot that has any.
+// In a crowded tile, one shape of a pixel or two stands for all at its spot. Unless
+// it is a point, its centre is drawn instead, in the layer "specks".
 type Live struct {
 	shape func(row int) []byte
 	boxes []geom.Box
@@ -76,7 +76,7 @@ func (l *Live) Tile(ctx context.Context, t Tile) (tile []byte, err error) {
 	return tile, err
 }
 
-// thin finds the rows to draw whole, and those that stand for the small ones.
+// thin finds the rows to draw as they are, and those to draw as specks.
 func (l *Live) thin(window geom.Box) (rows, specks []int32) {
 	hits := l.tree.Search(nil, window)
 	if len(hits) <= crowd {
@@ -92,7 +92,11 @@ func (l *Live) thin(window geom.Box) (rows, specks []int32) {
 		}
 		x := max(0, min(int((b.MinX-window.MinX)/width), speckCells-1))
 		y := max(0, min(int((b.MinY-window.MinY)/height), speckCells-1))
-		if cell := y*speckCells + x; !taken[cell] {
+		switch cell := y*speckCells + x; {
+		case taken[cell]:
+		case b.MinX == b.MaxX && b.MinY == b.MaxY:
+			taken[cell], rows = true, append(rows, row)
+		default:
 			taken[cell], specks = true, append(specks, row)
 		}
 	}

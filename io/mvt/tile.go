@@ -33,7 +33,7 @@ func (t Tile) Bounds() geom.Box {
 		if y <= 0 || y >= 1 {
 			return math.Copysign(90, 0.5-y)
 		}
-		return math.Atan(math.Sinh(math.Pi*(1-2*y))) * 180 / math.Pi
+		return latitudeAt(y)
 	}
 	b := t.window()
 	return geom.Box{MinX: b.Min[0]*360 - 180, MinY: latitude(b.Max[1]), MaxX: b.Max[0]*360 - 180, MaxY: latitude(b.Min[1])}
@@ -51,6 +51,9 @@ func project(p geom.Point) orb.Point {
 	sin := math.Sin(max(-MaxLatitude, min(p.Y, MaxLatitude)) * math.Pi / 180)
 	return orb.Point{p.X/360 + 0.5, max(0, min(0.5-math.Atanh(sin)/(2*math.Pi), 1))}
 }
+
+// latitudeAt undoes [project] for y.
+func latitudeAt(y float64) float64 { return math.Atan(math.Sinh(math.Pi*(1-2*y))) * 180 / math.Pi }
 
 // The keys of the protocol buffer fields: a field's number, and then its wire type.
 const (
