@@ -12,6 +12,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 )
 
 // patience is long for the sake of busy machines: nothing waits it out unless it fails.
@@ -33,6 +34,7 @@ func (f *fixture) browse() *browser {
 	}
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
 		chromedp.ExecPath(path), chromedp.WindowSize(1280, 900), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), // nothing leaves the machine
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("enable-unsafe-swiftshader", true),
 	})
 	ctx, stopProcess := chromedp.NewExecAllocator(context.Background(), options...)
@@ -77,15 +79,18 @@ func (b *browser) waitFor(selector string, text ...string) {
 	b.until("(s, t) => !!"+find, selector, strings.Join(text, ""))
 }
 
+// centreOf waits until a click would hit the element: a tooltip, for one, starts off the screen.
 func (b *browser) centreOf(selector string, text ...string) (x, y float64) {
 	b.Helper()
-	b.waitFor(selector, text...)
-	at := evaluate[[]float64](b, `(s, t) => {
+	b.until(`(s, t) => {
 		const e = `+find+`;
+		if (!e) return false;
 		e.scrollIntoView({block: "nearest"});
 		const r = e.getBoundingClientRect();
-		return [r.x + r.width / 2, r.y + r.height / 2];
+		window.centre = [r.x + r.width / 2, r.y + r.height / 2];
+		return e.contains(document.elementFromPoint(...window.centre));
 	}`, selector, strings.Join(text, ""))
+	at := evaluate[[]float64](b, "() => window.centre")
 	return at[0], at[1]
 }
 
@@ -135,4 +140,17 @@ func (b *browser) waitForTable(rows ...string) {
 	b.Helper()
 	b.until(`(want) => want === [...document.querySelectorAll(".data tbody tr")]
 		.map((row) => [...row.cells].slice(0, -1).map((cell) => cell.textContent).join()).join(" ")`, strings.Join(rows, " "))
+}
+
+// tabTo presses Tab until the control with this label or text has the focus.
+func (b *browser) tabTo(label string) {
+	b.Helper()
+	const mostControls = 100
+	for range mostControls {
+		if evaluate[string](b, "() => document.activeElement.ariaLabel ?? document.activeElement.textContent") == label {
+			return
+		}
+		b.press(kb.Tab)
+	}
+	b.Fatalf("Tab does not reach %q", label)
 }

@@ -27,6 +27,7 @@ type guard struct {
 
 	mu       sync.Mutex
 	held     []string            // the hosts that were refused
+	reached  []string            // the keys of those that were not
 	escaping map[string][]string // by folder, its links that lead outside
 }
 
@@ -44,7 +45,10 @@ func (g *guard) allow(uri string) error {
 	if u, err := url.Parse(uri); err == nil && u.Host != "" {
 		host = u.Scheme + "://" + u.Host
 	}
-	if g.online || slices.Contains(g.grants, digest([]byte(host))) {
+	if key := digest([]byte(host)); g.online || slices.Contains(g.grants, key) {
+		if !slices.Contains(g.reached, key) {
+			g.reached = append(g.reached, key)
+		}
 		return nil
 	}
 	if !slices.Contains(g.held, host) {

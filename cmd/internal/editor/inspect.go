@@ -9,18 +9,26 @@ import (
 )
 
 type inspectRequest struct {
-	URI    string `json:"uri"`
-	Format string `json:"format"`
-	Layer  string `json:"layer"`
+	URI     string            `json:"uri"`
+	Format  string            `json:"format"`
+	Layer   string            `json:"layer"`
+	Headers map[string]string `json:"headers"`
+}
+
+type inspectAnswer struct {
+	*engine.Dataset
+	// Grants allow previews the hosts that the user has just connected to.
+	Grants []string `json:"grants,omitempty"`
 }
 
 // inspect lists a source's layers, or describes its one. The page asks only on a click.
-func (s *Server) inspect(ctx context.Context, r inspectRequest) (*engine.Dataset, error) {
+func (s *Server) inspect(ctx context.Context, r inspectRequest) (inspectAnswer, error) {
 	what := engine.InspectOptions{Quick: true, NamesOnly: true}
-	what.URI, what.Format, what.Layer = r.URI, r.Format, r.Layer
-	dataset, err := s.engine.Inspect(ctx, s.options(draft{}, s.newGuard(true, nil)), what)
+	what.URI, what.Format, what.Layer, what.Headers = r.URI, r.Format, r.Layer, r.Headers
+	g := s.newGuard(true, nil)
+	dataset, err := s.engine.Inspect(ctx, s.options(draft{}, g), what)
 	if err != nil {
-		return nil, err
+		return inspectAnswer{}, err
 	}
 	// A plain file's one layer is named after the file, which a pipeline need not repeat.
 	hasLayers := slices.ContainsFunc(s.engine.Registry().Formats, func(f format.Format) bool {
@@ -29,5 +37,5 @@ func (s *Server) inspect(ctx context.Context, r inspectRequest) (*engine.Dataset
 	if !hasLayers && r.Layer == "" && len(dataset.Layers) == 1 {
 		dataset.Layers[0].Name = ""
 	}
-	return dataset, nil
+	return inspectAnswer{dataset, g.reached}, nil
 }

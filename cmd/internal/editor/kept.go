@@ -32,20 +32,40 @@ type keptRows struct {
 	order []int // the rows of view; nil until asked for
 }
 
-// index prepares the tiles, which are empty if it fails.
-func (k *keptRows) index() error {
-	k.tiles = mvt.NewLive(k.table.Len(), func(int) []byte { return nil })
-	if !k.table.HasGeometry() {
-		return nil
+// indexTogether prepares the tiles of rows that share a map and a CRS. If they
+// have no place on the globe they go on a plain plane, and it says why.
+func indexTogether(all []*keptRows) (whyPlain string) {
+	for _, k := range all {
+		if whyPlain = k.indexOnGlobe(); whyPlain != "" {
+			break
+		}
 	}
-	if k.table.CRS() == "" {
-		return errors.New("the rows have no CRS, so set `crs` on their source")
+	if whyPlain == "" {
+		return ""
 	}
-	onGlobe, err := k.table.Reproject("EPSG:4326")
-	if err == nil {
-		k.tiles = mvt.NewLive(onGlobe.Len(), onGlobe.WKB)
+	reach := 0.0
+	for _, k := range all {
+		reach = max(reach, mvt.Reach(k.table.Len(), k.table.WKB))
 	}
-	return err
+	for _, k := range all {
+		k.tiles = mvt.NewPlane(k.table.Len(), k.table.WKB, reach)
+	}
+	return whyPlain
+}
+
+func (k *keptRows) indexOnGlobe() (whyNot string) {
+	onGlobe := k.table
+	if k.table.HasGeometry() {
+		if k.table.CRS() == "" {
+			return "These rows have no CRS. Set `crs` on their source to place them."
+		}
+		var err error
+		if onGlobe, err = k.table.Reproject("EPSG:4326"); err != nil {
+			return "These rows have no place on the globe: " + err.Error()
+		}
+	}
+	k.tiles = mvt.NewLive(onGlobe.Len(), onGlobe.WKB)
+	return ""
 }
 
 // previews are the latest previews, least recently used first.

@@ -64,6 +64,10 @@ steps: []
 	b.press("zo")
 	b.click(".cm-tooltip-autocomplete li", "zone")
 	b.waitFor(".pane", "No problems")
+	b.paste(": ]")
+	b.until(`() => !!document.querySelector(".cm-lintRange-error")?.closest(".cm-line").textContent.includes("where")`)
+	b.press(strings.Repeat(kb.Backspace, 3))
+	b.waitFor(".pane", "No problems")
 	b.click(".tab", "Table")
 	b.click("[data-part=step-1]")
 	b.waitForTable("1,A,west", "2,B,west")
@@ -180,4 +184,80 @@ func TestMapColumnsUndoAndKeepChanges(t *testing.T) {
 	if saved := f.read("p.yaml"); !strings.Contains(saved, "{match: x, value: ex}") {
 		t.Errorf("saved\n%s", saved)
 	}
+}
+
+func TestRenameSummarizeAndAddALayer(t *testing.T) {
+	f := newFixture(t)
+	f.write("zones.csv", "zone,wkt\n"+`west,"POLYGON((0 0,2 0,2 2,0 2,0 0))"`+"\n")
+	f.write("wells.csv", "depth,x,y\n5,1,1\n7,1,1\n9,3,3\n")
+	f.write("p.yaml", `sources:
+  - {id: zones, uri: zones.csv, geom_field: wkt}
+  - {id: b, uri: wells.csv, x_field: x, y_field: y}
+base: zones
+steps:
+  - type: spatial_join
+    source: b
+output:
+  path: out.gpkg
+  layer: all
+`)
+	b := f.browse()
+	b.click("[data-card=source-1] .title")
+	b.choose("Convert a column", "depth")
+	b.choose("Type of depth", "INTEGER")
+	b.click("[aria-label=ID]")
+	b.press("ores" + kb.Enter)
+	b.click("[data-card=step-0] .title")
+	b.click("button", "Count or sum up")
+	b.waitForTable("west,2")
+	b.choose("From", "depth")
+	b.choose("How", "sum")
+	b.waitForTable("west,12")
+
+	b.click("button", "Add layer")
+	b.choose("Add a column", "zone")
+	b.waitForTable("west")
+	b.press("s", chromedp.ModifierCtrl)
+	b.waitFor(".toolbar [role=status]", "Saved")
+	if got, want := f.read("p.yaml"), `sources:
+  - {id: zones, uri: zones.csv, geom_field: wkt}
+  - {id: bores, uri: wells.csv, x_field: x, y_field: y, types: {depth: INTEGER}}
+base: zones
+steps:
+  - type: spatial_join
+    source: bores
+    match: summarize
+    fields:
+      count:
+        how: sum
+        from: depth
+output:
+  path: out.gpkg
+  layers:
+    - {layer: all}
+    - {layer: layer, mapping: [{to: zone, from: zone}]}
+`; got != want {
+		t.Errorf("saved\n%s\nwant\n%s", got, want)
+	}
+}
+
+func TestAddAndRemoveAStepByKeyboard(t *testing.T) {
+	f := newFixture(t)
+	f.write("t.csv", "kind\nx\ny\n")
+	f.write("p.yaml", reading("uri: t.csv").Text)
+	b := f.browse()
+	b.tabTo("Add step")
+	b.press(kb.Enter)
+	b.waitFor(".gallery")
+	b.press("filter")
+	b.waitFor(".gallery button:first-child", "Filter")
+	b.press(kb.Tab + kb.Enter)
+	b.waitFor(".stage [role=status]", "2 rows reach it")
+	b.tabTo("Where")
+	b.press("kind = 'y'")
+	b.waitForTable("y")
+	b.tabTo("Remove")
+	b.press(kb.Enter)
+	b.waitForTable("x", "y")
+	b.waitFor(".cards :focus")
 }

@@ -18,12 +18,13 @@ const (
 
 // draft is a pipeline as it stands on the page, and what is asked about it.
 type draft struct {
-	Name   string            `json:"name"`
-	Text   string            `json:"text"`
-	Params map[string]string `json:"params"`
-	Grants []string          `json:"grants"`
-	Point  engine.Point      `json:"point"`
-	All    bool              `json:"all"`
+	Name    string            `json:"name"`
+	Text    string            `json:"text"`
+	Params  map[string]string `json:"params"`
+	Grants  []string          `json:"grants"`
+	Point   engine.Point      `json:"point"`
+	Beneath *engine.Point     `json:"beneath"` // whose rows to draw under the point's
+	All     bool              `json:"all"`
 }
 
 func (d draft) extent() engine.PreviewOptions {
@@ -96,7 +97,8 @@ func (s *Server) counts(ctx context.Context, d draft) (outcome, error) {
 
 type previewAnswer struct {
 	outcome
-	Rows *previewed `json:"rows,omitempty"`
+	Rows    *previewed `json:"rows,omitempty"`
+	Beneath *previewed `json:"beneath,omitempty"`
 }
 
 // previewed describes rows that the server keeps for the map and the table.
@@ -109,7 +111,7 @@ type previewed struct {
 	More      bool            `json:"more"`
 	Distorted bool            `json:"distorted"`
 	Bounds    []float64       `json:"bounds"`
-	Unmapped  string          `json:"unmapped,omitempty"` // why the geometry is not on the map
+	Plain     string          `json:"plain,omitempty"` // why the rows are on a plain plane, not on the globe
 }
 
 func (s *Server) preview(ctx context.Context, d draft) (previewAnswer, error) {
@@ -117,17 +119,23 @@ func (s *Server) preview(ctx context.Context, d draft) (previewAnswer, error) {
 	if preview == nil {
 		return previewAnswer{outcome: o}, nil
 	}
-	rows := &previewed{
-		Count: preview.Len(), Columns: preview.Columns(), Geometry: preview.HasGeometry(), CRS: preview.CRS(),
-		More: preview.More, Distorted: preview.Distorted,
+	previews, kept := []*engine.Preview{preview}, []*keptRows{{table: preview.Table}}
+	if d.Beneath != nil {
+		d.Point = *d.Beneath
+		if beneath, _ := s.look(ctx, d, d.extent()); beneath != nil && beneath.HasGeometry() {
+			previews, kept = append(previews, beneath), append(kept, &keptRows{table: beneath.Table})
+		}
 	}
-	kept := &keptRows{table: preview.Table}
-	if err := kept.index(); err != nil {
-		rows.Unmapped = err.Error()
-	}
+	plain := indexTogether(kept)
 	if err := ctx.Err(); err != nil {
 		return previewAnswer{}, err
 	}
-	rows.ID, rows.Bounds = s.previews.keep(kept), kept.tiles.Bounds()
-	return previewAnswer{o, rows}, nil
+	var described [2]*previewed
+	for i, p := range previews {
+		described[i] = &previewed{
+			ID: s.previews.keep(kept[i]), Count: p.Len(), Columns: p.Columns(), Geometry: p.HasGeometry(), CRS: p.CRS(),
+			More: p.More, Distorted: p.Distorted, Bounds: kept[i].tiles.Bounds(), Plain: plain,
+		}
+	}
+	return previewAnswer{o, described[0], described[1]}, nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/csv"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,8 +17,6 @@ const (
 	tableWidth = 300
 	popupWidth = 2000
 )
-
-var numberType = regexp.MustCompile(`^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|FLOAT|DOUBLE|DECIMAL\(.*\))$`)
 
 // view is a choice and order of rows.
 type view struct {
@@ -71,7 +68,7 @@ func sortRows(t *engine.Table, rows []int, column int, descending bool) {
 		number float64
 		text   string
 	}
-	keys, numeric := make([]key, len(rows)), numberType.MatchString(t.Columns()[column].Type)
+	keys, numeric := make([]key, len(rows)), t.IsNumber(column)
 	for i, row := range rows {
 		text, known := t.Text(row, column)
 		if keys[i] = (key{row: row, known: known, text: strings.ToLower(text)}); numeric {
@@ -151,7 +148,7 @@ func serveCSV(w http.ResponseWriter, r *http.Request, k *keptRows) error {
 	out, columns := csv.NewWriter(w), k.table.Columns()
 	record, numeric := make([]string, len(columns)), make([]bool, len(columns))
 	for i, column := range columns {
-		record[i], numeric[i] = inert(column.Name), numberType.MatchString(column.Type)
+		record[i], numeric[i] = inert(column.Name), k.table.IsNumber(i)
 	}
 	if err := out.Write(record); err != nil {
 		return err

@@ -46,9 +46,10 @@ export interface Rows {
   more: boolean;
   distorted: boolean;
   bounds: Bounds | null;
-  unmapped?: string;
+  /** Why the rows are on a plain plane, not on the globe. */
+  plain?: string;
 }
-export type Preview = Outcome & { rows?: Rows };
+export type Preview = Outcome & { rows?: Rows; beneath?: Rows };
 export interface Row {
   row: number;
   cells: (string | null)[];

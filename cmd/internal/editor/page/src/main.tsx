@@ -27,6 +27,7 @@ function onShortcut(event: KeyboardEvent) {
   if (!act) return;
   event.preventDefault();
   event.stopPropagation();
+  if (document.activeElement?.matches("input.name")) document.activeElement.dispatchEvent(new Event("change"));
   act();
 }
 
@@ -38,6 +39,22 @@ function onDrag(event: DragEvent) {
   if (event.type === "drop") attempt(addFiles([...event.dataTransfer.files]));
 }
 
+/** A control that removes or disables itself hands the focus to the nearest area that is left. */
+function keepFocus(event: Event) {
+  const areas = event.composedPath().filter((node) => node instanceof HTMLElement);
+  const control = document.activeElement;
+  if (!control?.matches("button, select") || !areas.some((area) => area === control)) return;
+  requestAnimationFrame(() => {
+    if (document.activeElement !== document.body && !document.activeElement?.matches(":disabled")) return;
+    const usable = "button:enabled, input:enabled, select:enabled";
+    areas
+      .find((area) => area.isConnected && area.querySelector(usable))
+      ?.querySelector<HTMLElement>(usable)
+      ?.focus({ preventScroll: true });
+  });
+}
+
+for (const type of ["click", "change"]) addEventListener(type, keepFocus, { capture: true });
 addEventListener("keydown", onShortcut, { capture: true });
 for (const type of ["dragover", "dragleave", "drop"] as const) addEventListener(type, onDrag, { capture: true });
 addEventListener("focus", () => attempt(refresh()));

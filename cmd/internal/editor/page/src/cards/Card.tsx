@@ -51,7 +51,13 @@ export function Card({ id, title, summary, badge, path, children }: CardProps) {
           <span class="summary">{summary}</span>
         </button>
         {isOpen && isItem && (
-          <ItemTools list={list} index={index} count={listOf(valueAt(list)).length} onMove={(to) => choose(`${kind}-${to}`)} />
+          <ItemTools
+            list={list}
+            index={index}
+            count={listOf(valueAt(list)).length}
+            onMove={(to) => choose(`${kind}-${to}`)}
+            onRemove={() => choose("")}
+          />
         )}
       </header>
       {isOpen && (
@@ -65,8 +71,8 @@ export function Card({ id, title, summary, badge, path, children }: CardProps) {
 }
 
 function Body({ path, children }: { path: Path; children: ComponentChildren }) {
-  const { rows, source, names } = scopeAt(outline.value, path);
-  const offers = { columns: useColumns(rows), sourceColumns: useColumns(source), names };
+  const { rows, source, isRead, names } = scopeAt(outline.value, path);
+  const offers = { columns: useColumns(rows), sourceColumns: useColumns(source, isRead), names };
   return (
     <div class="body">
       <Offers.Provider value={offers}>{children}</Offers.Provider>

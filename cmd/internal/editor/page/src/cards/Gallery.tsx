@@ -14,10 +14,12 @@ function addStep(step: Schema) {
   const { root, parts } = outline.value;
   const list = [...root, "steps"];
   const index = shownPart.value?.point.step ?? listOf(valueAt(list)).length;
-  const other = parts.findLast((part) => part.point.source && part.label !== textOf(valueAt([...root, "base"])));
+  const names = (parts.find((part) => part.point.step === index + 1) ?? parts.at(-1))?.names.keys() ?? [];
+  const base = textOf(valueAt([...root, "base"]));
+  const other = [...names].findLast((name) => name !== base) ?? base;
   const value: Entries = { type: step.title ?? "" };
   for (const key of keysHolding(step, "source")) {
-    if (other && step.required?.includes(key)) value[key] = other.label;
+    if (other && step.required?.includes(key)) value[key] = other;
   }
   closeDialog();
   edit((text) => insert(text, list, index, value));

@@ -1,11 +1,12 @@
 // The ways to add a source: a file of the project, an upload, or an address.
-import { useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import { Select } from "../forms/controls";
 import { listFiles, projectFiles } from "../model/files";
 import { choicesOf, definition } from "../model/schema";
 import { addFiles, addSource, literal } from "../model/sources";
-import { attempt } from "../model/state";
+import { attempt, pending } from "../model/state";
 import { Choices, closeDialog, showDialog } from "../view/dialogs";
+import { Prose } from "../view/Prose";
 
 const formats = choicesOf(definition("config.Source").properties?.format);
 
@@ -17,6 +18,9 @@ function closeAnd(act: () => Promise<void>) {
 function SourcePicker() {
   const [uri, setUri] = useState("");
   const [format, setFormat] = useState("");
+  const [failure, setFailure] = useState("");
+  const form = useRef<HTMLFormElement>(null);
+  const fail = (error: Error) => (form.current ? setFailure(error.message) : attempt(Promise.reject(error)));
   return (
     <>
       <h3>From the project</h3>
@@ -29,7 +33,16 @@ function SourcePicker() {
         onChange={(e) => closeAnd(() => addFiles([...(e.currentTarget.files ?? [])]))}
       />
       <h3>From a URL, service or database</h3>
-      <div class="row">
+      <form
+        ref={form}
+        class="row"
+        onSubmit={(e) => {
+          e.preventDefault();
+          setFailure("");
+          // The dialog stays until the address works, so that a slip in it can be mended.
+          addSource(uri.trim(), format).then(() => form.current && closeDialog(), fail);
+        }}
+      >
         <input
           aria-label="Address"
           placeholder="https://… or postgresql://…"
@@ -39,10 +52,13 @@ function SourcePicker() {
         <span class="kind">
           <Select label="Format" value={format} choices={formats} blank="Format" onChoose={setFormat} />
         </span>
-        <button disabled={!uri} onClick={() => closeAnd(() => addSource(uri.trim(), format))}>
-          Connect
-        </button>
-      </div>
+        <button disabled={!uri || !!pending.value}>Connect</button>
+      </form>
+      {failure && (
+        <p class="failure" role="alert">
+          <Prose text={failure} />
+        </p>
+      )}
     </>
   );
 }

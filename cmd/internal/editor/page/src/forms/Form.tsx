@@ -1,20 +1,21 @@
 // Forms for any schema: objects, lists and maps, down to their scalars.
-import { useState } from "preact/hooks";
-import { labelOf, memberOf, resolve, type Schema } from "../model/schema";
+import { useContext, useState } from "preact/hooks";
+import { choicesOf, labelOf, memberOf, resolve, type Schema, schemaAt } from "../model/schema";
 import { freeName } from "../model/sources";
-import { valueAt } from "../model/state";
+import { file, valueAt } from "../model/state";
 import { edit } from "../text/editor";
 import { IconButton } from "../view/icons";
 import { remove, rename, set } from "../yaml/edit";
 import { entriesOf, isEntries, listOf, type Path, textOf, type Value } from "../yaml/value";
-import { type FieldProps, useColumnNames } from "./context";
-import { AddColumns, ItemTools } from "./controls";
+import { type FieldProps, Offers, useColumnNames } from "./context";
+import { AddColumns, ItemTools, NameInput } from "./controls";
 import { isMapping, Mapping } from "./Mapping";
 import { isRules, Rules } from "./Rules";
 import { Scalar } from "./Scalar";
+import { isTypes, Types } from "./Types";
 
 /** How many of an object's keys show from the start, beside those that are required or set. */
-const firstKeys = 2;
+const firstKeys = { step: 6, other: 3 };
 
 const isWide = (key: string, schema: Schema) =>
   ["uri", "url", "description"].includes(key) ||
@@ -25,11 +26,13 @@ export function Field(props: FieldProps) {
   const { schema, path } = props;
   if (isMapping(schema)) return <Mapping {...props} />;
   if (isRules(schema)) return <Rules {...props} />;
+  if (isTypes(path)) return <Types {...props} />;
   if (schema["x-type"] === "list") return <List {...props} />;
   if (schema["x-type"] === "map") return <Entries {...props} />;
   if (schema["x-type"] !== "object") return <Scalar {...props} />;
   const bare = schema["x-bare"];
-  if (!bare || isEntries(valueAt(path))) return <Form schema={schema} path={path} />;
+  if (!bare) return <Form schema={schema} path={path} />;
+  if (isEntries(valueAt(path))) return <Widened {...props} />;
   const widen = () => edit((text) => set(text, path, widened(schema, textOf(valueAt(path)))));
   return (
     <>
@@ -39,8 +42,19 @@ export function Field(props: FieldProps) {
   );
 }
 
+/** The long form of a value. That of a source's column is about the source's rows. */
+function Widened({ schema, path }: FieldProps) {
+  const offers = useContext(Offers);
+  const columns = schema["x-bare"]?.["x-holds"] === "source column" ? offers.sourceColumns : offers.columns;
+  return (
+    <Offers.Provider value={{ ...offers, columns }}>
+      <Form schema={schema} path={path} />
+    </Offers.Provider>
+  );
+}
+
 function widened(schema: Schema, value: string): Value {
-  const key = schema["x-order"]?.find((key) => schema.properties?.[key]?.["x-holds"] === schema["x-bare"]?.["x-holds"]);
+  const key = schema["x-order"]?.find((key) => schema.properties?.[key]?.["x-holds"] === "column");
   return key && value ? { [key]: value } : {};
 }
 
@@ -49,15 +63,16 @@ export function Form({ schema, path, omit = [], open = [] }: { schema: Schema; p
   const [shown] = useState(() => new Set(open)); // a key that is emptied stays in view
   const keys = (schema["x-order"] ?? []).filter((key) => !omit.includes(key));
   const isRequired = (key: string) => schema.required?.includes(key) ?? false;
-  const leading = keys.filter((key) => key !== "branch").slice(0, firstKeys);
+  const leading = keys.filter((key) => key !== "branch").slice(0, firstKeys[schema.title ? "step" : "other"]);
   for (const key of keys) {
     if (isRequired(key) || leading.includes(key) || valueAt([...path, key]) !== undefined) shown.add(key);
   }
-  const hidden = keys.filter((key) => !shown.has(key));
+  const rest = keys.filter((key) => !shown.has(key));
+  const hidden = rest.length === 1 && rest[0] !== "branch" ? [] : rest; // one is not worth a click
   return (
     <div class="form">
       {keys
-        .filter((key) => shown.has(key) || showsAll)
+        .filter((key) => !hidden.includes(key) || showsAll)
         .map((key) => {
           const field = resolve(schema.properties?.[key]);
           return (
@@ -79,10 +94,14 @@ export function Form({ schema, path, omit = [], open = [] }: { schema: Schema; p
 
 const blankOf = (schema: Schema): Value => (schema["x-type"] === "object" && !schema["x-bare"] ? {} : "");
 
+/** An aggregate that suits a column of any type. */
+const summaryOf = (column: string): Value => ({ from: column, how: "first" });
+
 function List({ schema, path, label }: FieldProps) {
   const [member, value] = [resolve(memberOf(schema)), valueAt(path)];
   const items = typeof value === "string" ? [value] : listOf(value);
-  const columns = useColumnNames(member).filter((name) => !items.includes(name));
+  const isSummary = !!member.properties?.how;
+  const columns = useColumnNames(isSummary ? { "x-holds": "column" } : member).filter((name) => !items.includes(name));
   const append = (added: Value[]) =>
     edit((text) =>
       typeof value === "string"
@@ -102,9 +121,16 @@ function List({ schema, path, label }: FieldProps) {
           </div>
         ))
       )}
-      <div class="row">
-        {!schema["x-single"] && <AddColumns names={columns} onAdd={append} />}
-        {(schema["x-single"] || columns.length === 0) && (
+      <div class="row actions">
+        {!schema["x-single"] && (
+          <AddColumns names={columns} onAdd={(names) => append(isSummary ? names.map(summaryOf) : names)} />
+        )}
+        {isSummary && (
+          <button class="quiet" onClick={() => append([{ to: "count", how: "count" }])}>
+            Count the rows
+          </button>
+        )}
+        {!isSummary && (schema["x-single"] || columns.length === 0) && (
           <button class="quiet" onClick={() => append([blankOf(member)])}>
             Add {items.length > 0 || isOne ? "another" : "one"}
           </button>
@@ -118,40 +144,42 @@ function Entries({ schema, path, label }: FieldProps) {
   const [member, entries] = [resolve(memberOf(schema)), entriesOf(valueAt(path))];
   const keys = Object.keys(entries);
   const columns = useColumnNames(member).filter((name) => !Object.values(entries).includes(name));
-  const add = (names: string[], valueOf: (name: string) => Value) =>
-    edit((text) => names.reduce((text, name) => set(text, [...path, freeName(name, keys)], valueOf(name)), text));
-  const renameTo = (key: string, name: string) =>
-    edit((text) =>
-      rename(
-        text,
-        [...path, key],
-        freeName(
-          name,
-          keys.filter((other) => other !== key),
-        ),
-      ),
-    );
+  const match = [...path.slice(0, -1), "match"];
+  const isSummary = textOf(valueAt(match)) === "summarize";
+  const canSummarize = isSummary || (keys.length === 0 && choicesOf(schemaAt(file.value, match)).includes("summarize"));
+  const { columns: reaching } = useContext(Offers);
+  const taken = columns.length > 0 ? [...keys, ...reaching.map((column) => column.name)] : keys;
+  const withEntry = (text: string, name: string, value: Value) => set(text, [...path, freeName(name, taken)], value);
+  const addColumns = (names: string[]) =>
+    edit((text) => names.reduce((text, name) => withEntry(text, name, isSummary ? summaryOf(name) : name), text));
+  const addCount = () => edit((text) => withEntry(set(text, match, "summarize"), "count", { how: "count" }));
   return (
     <div class="rows">
       {keys.map((key, i) => (
-        <div key={i} class="row">
-          <input
-            class="name"
-            aria-label={`${label}: name`}
-            defaultValue={key}
-            key={key}
-            onChange={(e) => renameTo(key, e.currentTarget.value)}
+        <div key={i} class="row entry">
+          <NameInput
+            label={`${label}: name`}
+            name={key}
+            taken={keys}
+            onRename={(name) => edit((text) => rename(text, [...path, key], name))}
           />
           <span class="sign">=</span>
           <Field schema={member} path={[...path, key]} label={key} />
           <IconButton icon="close" label="Remove" onClick={() => edit((text) => remove(text, [...path, key]))} />
         </div>
       ))}
-      <div class="row">
-        <AddColumns names={columns} onAdd={(names) => add(names, (name) => name)} />
-        <button class="quiet" onClick={() => add(["name"], () => blankOf(member))}>
-          Add {columns.length > 0 ? "other" : "one"}
-        </button>
+      <div class="row actions">
+        <AddColumns names={columns} onAdd={addColumns} />
+        {canSummarize && (
+          <button class="quiet" onClick={addCount}>
+            Count or sum up
+          </button>
+        )}
+        {columns.length === 0 && !isSummary && (
+          <button class="quiet" onClick={() => edit((text) => withEntry(text, "name", blankOf(member)))}>
+            Add one
+          </button>
+        )}
       </div>
     </div>
   );

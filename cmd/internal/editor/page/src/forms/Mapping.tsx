@@ -7,6 +7,7 @@ import { at, entriesOf, listOf, type Path, textOf, type Value } from "../yaml/va
 import { type FieldProps, useColumnNames } from "./context";
 import { AddColumns, ItemTools, Select } from "./controls";
 import { Field, Form } from "./Form";
+import { sqlTypes } from "./Types";
 
 const kindNames: Record<string, string> = {
   from: "Column",
@@ -15,7 +16,6 @@ const kindNames: Record<string, string> = {
   func: "Function",
   codelist: "Codelist",
 };
-const casts = ["VARCHAR", "INTEGER", "BIGINT", "DOUBLE", "DECIMAL(18,3)", "BOOLEAN", "DATE", "TIMESTAMP"];
 
 export const isMapping = (schema: Schema) => schema.items?.$ref?.endsWith("/mapping.Item") ?? false;
 
@@ -31,7 +31,7 @@ export function Mapping({ schema, path }: FieldProps) {
       {items.map((_, i) => (
         <Item key={i} schema={item} list={path} index={i} count={items.length} />
       ))}
-      <div class="row">
+      <div class="row actions">
         <AddColumns names={unmapped} onAdd={(names) => append(names.map((name) => ({ to: name, from: name })))} />
         <button class="quiet" onClick={() => append([{ to: `column_${items.length + 1}`, expr: "" }])}>
           New column
@@ -67,7 +67,7 @@ function Item({ schema, list, index, count }: { schema: Schema; list: Path; inde
     <div class="item">
       <div class="row">
         {field("to")}
-        <Select label="Cast" value={textOf(item.cast)} choices={casts} blank="No cast" onChoose={cast} />
+        <Select label="Cast" value={textOf(item.cast)} choices={sqlTypes} blank="No cast" onChoose={cast} />
         <ItemTools list={list} index={index} count={count} />
       </div>
       <div class="row">

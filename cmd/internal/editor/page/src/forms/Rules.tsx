@@ -41,7 +41,7 @@ export function Rules({ schema, path }: FieldProps) {
           </div>
         );
       })}
-      <div class="row">
+      <div class="row actions">
         <button class="quiet" onClick={() => edit((text) => set(text, [...path, rules.length], { match: "", value: "" }))}>
           Add a rule
         </button>

@@ -1,13 +1,14 @@
 // The control for one text, number, choice or expression.
 import { useContext, useRef, useState } from "preact/hooks";
 import { choicesOf } from "../model/schema";
-import { document, text, valueAt } from "../model/state";
+import { renamePart } from "../model/sources";
+import { document, outline, text, valueAt } from "../model/state";
 import { quoteColumn } from "../text/complete";
 import { edit } from "../text/editor";
 import { remove, set, setSpelling } from "../yaml/edit";
 import { rangeOf, textOf } from "../yaml/value";
 import { type FieldProps, Offers, useColumnNames } from "./context";
-import { Select } from "./controls";
+import { NameInput, Select } from "./controls";
 
 export function Scalar({ schema, path, label, optional }: FieldProps) {
   const { names } = useContext(Offers);
@@ -16,6 +17,10 @@ export function Scalar({ schema, path, label, optional }: FieldProps) {
   const write = (next: string) => edit((text) => (next === "" && optional ? remove(text, path) : set(text, path, next)));
 
   if (schema["x-type"] === "value") return <Spelling schema={schema} path={path} label={label} />;
+  if (path.at(-1) === "id") {
+    const taken = [...(outline.value.parts.at(-1)?.names.keys() ?? [])];
+    return <NameInput label={label} name={value} taken={taken} onRename={(name) => renamePart(path, name)} />;
+  }
   if (holds === "SQL") return <Expression label={label} value={value} columns={columns} onWrite={write} />;
   let choices = schema.enum ? choicesOf(schema) : columns;
   if (schema["x-type"] === "boolean") choices = ["true", "false"];
@@ -25,12 +30,14 @@ export function Scalar({ schema, path, label, optional }: FieldProps) {
     const blank = optional ? (fallback ? `${fallback} (default)` : "Not set") : "Choose…";
     return <Select label={label} value={value} choices={choices} blank={blank} onChoose={write} />;
   }
-  const placeholder = fallback || (holds === "CRS" ? "EPSG:…" : "");
+  const isWorkingCRS = path.at(-1) === "working_crs";
+  const placeholder = fallback || (holds !== "CRS" ? "" : isWorkingCRS ? "EPSG:… or auto" : "EPSG:…");
   return (
     <input
       aria-label={label}
       value={value}
       placeholder={placeholder}
+      list={holds === "CRS" ? (isWorkingCRS ? "working-crs" : "crs") : undefined}
       spellcheck={false}
       onInput={(e) => write(e.currentTarget.value)}
     />

@@ -19,12 +19,12 @@ export interface FieldProps {
 }
 
 /** The columns that leave a part, asked for again once the text has rested. */
-export function useColumns(part: Part | undefined): Column[] {
+export function useColumns(part: Part | undefined, asRead = false): Column[] {
   const place = JSON.stringify(part?.point);
   const [known, setKnown] = useState({ place: "", columns: [] as Column[] });
   useEffect(() => {
     const flight = new AbortController();
-    const ask = () => attempt(columnsOf(part, flight.signal).then((columns) => setKnown({ place, columns })));
+    const ask = () => attempt(columnsOf(part, asRead, flight.signal).then((columns) => setKnown({ place, columns })));
     const timer = setTimeout(ask, known.place === place ? 500 : 0);
     return () => {
       clearTimeout(timer);

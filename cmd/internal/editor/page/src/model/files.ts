@@ -5,7 +5,7 @@ import { load } from "../text/editor";
 import { confirm, prompt } from "../view/dialogs";
 import { inline } from "../yaml/write";
 import { showsAll } from "./preview";
-import { choose, chosenPipeline, grants, isDirty, opened, params, text } from "./state";
+import { choose, chosenPipeline, grants, isDirty, notice, opened, params, text } from "./state";
 
 interface PipelineFile {
   name: string;
@@ -25,6 +25,7 @@ function show({ name, text: content, version }: PipelineFile) {
     opened.value = { name, version, saved: text.value, newline: content.includes("\r\n") ? "\r\n" : "\n" };
     [grants.value, params.value, chosenPipeline.value, showsAll.value] = [[], {}, 0, false];
     choose("");
+    notice.value = "";
   });
   history.replaceState(null, "", "#" + encodeURIComponent(name));
 }

@@ -81,12 +81,15 @@ export function outlineOf(file: Value, index: number): Outline {
 /** Whose columns and names a place in the file can use. */
 export interface Scope {
   rows?: Part;
+  /** What a step looks things up in. In a source's own keys it is that source, as it is read. */
   source?: Part;
+  isRead?: boolean;
   names: Map<string, Part>;
 }
 
 export function scopeAt(outline: Outline, path: Path): Scope {
   const owner = outline.parts.find((part) => part.path !== outline.root && part.path.every((key, i) => path[i] === key));
   if (!owner) return { rows: outline.end, names: outline.parts.at(-1)?.names ?? new Map<string, Part>() };
-  return { rows: owner.kind === "source" ? owner : owner.input, source: owner.sides[0], names: owner.names };
+  if (owner.kind === "source") return { rows: owner, source: owner, isRead: true, names: owner.names };
+  return { rows: owner.input, source: owner.sides[0], names: owner.names };
 }

@@ -3,17 +3,47 @@ import { isConflict, post, request, withQuery } from "../api";
 import { edit } from "../text/editor";
 import { confirm, pick } from "../view/dialogs";
 import { set } from "../yaml/edit";
-import { type Entries, listOf } from "../yaml/value";
+import { type Entries, entriesOf, listOf, type Path, textOf } from "../yaml/value";
 import { listFiles } from "./files";
-import { choose, outline, valueAt, whilePending } from "./state";
+import { keysHolding, schemaAt } from "./schema";
+import { choose, draft, file, grants, outline, valueAt, whilePending } from "./state";
 
 interface Dataset {
   format: string;
+  grants?: string[];
   layers: { name: string; crs?: string; guess?: Record<string, string> }[];
 }
 
-export const inspect = (uri: string, format: string, layer = "") =>
-  whilePending("Reading the source…", post<Dataset>("inspect", { uri, format, layer }));
+async function inspect(uri: string, format: string, layer = "", headers = {}) {
+  const dataset = await whilePending("Reading the source…", post<Dataset>("inspect", { uri, format, layer, headers }));
+  if (dataset.grants) grants.value = [...new Set([...grants.value, ...dataset.grants])];
+  return dataset;
+}
+
+/** The text at a path, with the file's parameters filled in. The server fills in the environment's. */
+const filledAt = (path: Path) =>
+  textOf(valueAt(path)).replace(/\$?\$\{(\w+)\}/g, (whole, name: string) => {
+    const value = draft.value.params[name] ?? valueAt(["params", name]);
+    return typeof value === "string" && !whole.startsWith("$$") ? literal(value) : whole;
+  });
+
+export async function chooseLayer(source: Path) {
+  const names = Object.keys(entriesOf(valueAt([...source, "headers"])));
+  const headers = Object.fromEntries(names.map((name) => [name, filledAt([...source, "headers", name])]));
+  const { layers } = await inspect(filledAt([...source, "uri"]), textOf(valueAt([...source, "format"])), "", headers);
+  const layer = await pick("Which layer?", layers.map((layer) => layer.name).filter(Boolean));
+  if (layer) edit((text) => set(text, [...source, "layer"], layer));
+}
+
+/** Sets the id of a source or snapshot, and every key that names it. */
+export function renamePart(id: Path, name: string) {
+  const { root, parts } = outline.value;
+  const old = textOf(valueAt(id));
+  const uses = [root, ...parts.map((part) => part.path)]
+    .flatMap((path) => [...keysHolding(schemaAt(file.value, path), "source"), "branch"].map((key) => [...path, key]))
+    .filter((path) => valueAt(path) === old);
+  edit((text) => [id, ...uses].reduce((text, path) => set(text, path, name), text));
+}
 
 /** Spells a file's name so that no part of it is taken for a parameter. */
 export const literal = (name: string) => name.replaceAll("${", () => "$${");

@@ -23,7 +23,8 @@ async function valuesOf(schema: Schema, file: Value, path: Path): Promise<Comple
   if (schema["x-type"] === "boolean") return [{ label: "true" }, { label: "false" }];
   if (holds === "source") return [...scope.names.keys()].map((label) => ({ label }));
   if (holds !== "SQL" && holds !== "column" && holds !== "source column") return [];
-  const columns = await columnsOf(holds === "source column" ? scope.source : scope.rows);
+  const isSummary = schemaAt(file, path.slice(0, -1))["x-bare"]?.["x-holds"] === "source column";
+  const columns = await (holds === "source column" || isSummary ? columnsOf(scope.source, scope.isRead) : columnsOf(scope.rows));
   const named = columns.map(({ name, type }) => ({
     label: name,
     detail: type,

@@ -3,7 +3,7 @@ import type { Signal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { Cards } from "../cards/Cards";
 import { Select } from "../forms/controls";
-import { hasSources, problems, rows } from "../model/preview";
+import { hasSources, preview, problems, rows } from "../model/preview";
 import { choose, chosenPipeline, drawer, notice, pipelineIndex, pipelines, view } from "../model/state";
 import { editor } from "../text/editor";
 import { at, textOf } from "../yaml/value";
@@ -12,6 +12,7 @@ import { Flow } from "./Flow";
 import { History } from "./History";
 import { IconButton } from "./icons";
 import { ProblemList } from "./Problems";
+import { Prose } from "./Prose";
 import { RunLog } from "./RunLog";
 import { Stage } from "./Stage";
 import { Table } from "./Table";
@@ -75,7 +76,7 @@ function Drawer() {
           counts={{ Problems: hasSources.value ? found.length : 0 }}
         />
       </div>
-      <div class="pane">
+      <div class={preview.value?.rows ? "pane" : "pane stale"}>
         {tab === "Table" && (rows.value ? <Table rows={rows.value} /> : <p class="empty">There are no rows to show.</p>)}
         {tab === "Problems" && (found.length > 0 ? <ProblemList problems={found} /> : <p class="empty">No problems found.</p>)}
         {tab === "Run" && <RunLog />}
@@ -89,7 +90,7 @@ function Notice() {
   if (!notice.value) return null;
   return (
     <div class="notice" role="alert">
-      <span>{notice.value}</span>
+      <Prose text={notice.value} />
       <IconButton icon="close" label="Dismiss" onClick={() => (notice.value = "")} />
     </div>
   );

@@ -4,7 +4,7 @@ import type { Report } from "../api";
 import type { Part } from "../model/outline";
 import { counts } from "../model/preview";
 import { progress, status } from "../model/run";
-import { choose, outline, shownPart } from "../model/state";
+import { choose, draft, outline, shownPart, valueAt } from "../model/state";
 import { type Cell, layOut } from "./flowLayout";
 import { count } from "./Prose";
 
@@ -19,12 +19,18 @@ function rowsLeaving(part: Part, report: Report | undefined): number | undefined
   return step?.out;
 }
 
+/** Row counts of sources, which are not read again for a derived source that an earlier preview kept. */
+const lastRead = new Map<string, number>();
+
 /** The rows that reach a part, or that a layer keeps. */
 function rowsInto(part: Part, input: Part, report: Report | undefined): number | undefined {
   if (part.point.layer !== undefined) return rowsLeaving(part, report);
   const rows = rowsLeaving(input, report);
-  // A derived source that was kept from an earlier preview has not read its own source again.
-  return part.kind === "derived" && rows === 0 && rowsLeaving(part, report) ? undefined : rows;
+  if (part.kind !== "derived" || rows === undefined) return rows;
+  const source = JSON.stringify([draft.value.params, valueAt(input.path)]);
+  if (rows === 0 && rowsLeaving(part, report)) return lastRead.get(source);
+  if (status.value !== "running") lastRead.set(source, rows);
+  return rows;
 }
 
 const corner = ({ column, lane }: Cell) => ({ x: margin + column * (width + gapX), y: margin + lane * (height + gapY) });

@@ -1,7 +1,7 @@
 // The preview's map, under a bar that says what it shows.
 import type { Signal } from "@preact/signals";
 import { showSourcePicker } from "../cards/SourcePicker";
-import { hasSources, isBusy, preview, rows, showsAll, showsInput } from "../model/preview";
+import { hasSources, isBusy, isInputInstead, preview, problems, rows, showsAll, showsInput } from "../model/preview";
 import { drawer, grants, shownPart } from "../model/state";
 import { MapView } from "./MapView";
 import { Prose, rowCount } from "./Prose";
@@ -40,18 +40,28 @@ function Obstacle() {
     );
   }
   if (answer && !answer.rows) {
+    const { message = "There is nothing to show here.", hint } = problems.value.find((problem) => !problem.warning) ?? {};
     return (
-      <div class="obstacle">
-        <p>{answer.problems.find((problem) => !problem.warning)?.message ?? "There is nothing to show here."}</p>
+      <div class="obstacle banner broken">
+        <p>
+          <Prose text={message} />
+          {hint && (
+            <small>
+              <Prose text={hint} />
+            </small>
+          )}
+        </p>
         <button onClick={() => (drawer.value = "Problems")}>Show problems</button>
       </div>
     );
   }
-  const unmapped =
-    rows.value?.geometry === false ? "These rows have no geometry." : rows.value?.unmapped?.replace(/^/, "There is no map: ");
-  return unmapped ? (
-    <p class="obstacle">
-      <Prose text={unmapped} />
+  const shown = rows.value;
+  if (shown && !shown.bounds) {
+    return <p class="obstacle">{shown.count === 0 ? "There are no rows here." : "These rows have no geometry to draw."}</p>;
+  }
+  return shown?.plain ? (
+    <p class="obstacle banner">
+      <Prose text={`A plain plane, with no basemap. ${shown.plain}`} />
     </p>
   ) : null;
 }
@@ -63,7 +73,7 @@ export function Stage() {
       <header>
         <b>{part?.label}</b>
         <span role="status" class="muted">
-          {shown && [rowCount(shown.count), shown.crs].filter(Boolean).join(" · ")}
+          {shown && [rowCount(shown.count) + (isInputInstead.value ? " reach it" : ""), shown.crs].filter(Boolean).join(" · ")}
         </span>
         {shown?.distorted ? (
           <span class="tag warning">From a sample: a full run may give other values</span>

@@ -76,10 +76,21 @@ export const prompt = (title: string, action: string) =>
 export function Choices({ choices, onChoose }: { choices: string[]; onChoose: (choice: string) => void }) {
   const [query, setQuery] = useState("");
   const found = choices.filter((choice) => choice.toLowerCase().includes(query.toLowerCase()));
+  const chooseFirst = (event: KeyboardEvent) => {
+    if (event.key !== "Enter" || !found[0]) return;
+    event.preventDefault();
+    onChoose(found[0]);
+  };
   return (
     <>
       {choices.length > 8 && (
-        <input type="search" aria-label="Search" placeholder="Search" onInput={(e) => setQuery(e.currentTarget.value)} />
+        <input
+          type="search"
+          aria-label="Search"
+          placeholder="Search"
+          onInput={(e) => setQuery(e.currentTarget.value)}
+          onKeyDown={chooseFirst}
+        />
       )}
       <div class="choices">
         {found.slice(0, 500).map((choice) => (

@@ -44,6 +44,27 @@ function spanWithComments(text: string, list: YAMLSeq, index: number): Span {
   return [start - (comments?.[1]?.length ?? 0), to];
 }
 
+/** A pipeline's keys, in the order in which its rows meet them. */
+const readingOrder = [
+  "sources",
+  "derived_sources",
+  "working_crs",
+  "base",
+  "steps",
+  "mapping",
+  "layer",
+  "layers",
+  "output",
+  "outputs",
+];
+
+/** Where a pipeline's new key belongs: on the line after the last key that comes before it. */
+function placeInPipeline(text: string, parent: Collection, key: string | number): number | undefined {
+  if (!isMap(parent) || !parent.has("sources")) return undefined;
+  const earlier = readingOrder.slice(0, readingOrder.indexOf(String(key)) + 1).findLast((other) => parent.has(other));
+  return earlier ? endOf(text, parent.items[indexIn(parent, earlier)]) : undefined;
+}
+
 function append(text: string, parent: Collection, key: string | number, value: Value): string {
   const last = parent.items.at(-1);
   if (parent.flow) {
@@ -51,7 +72,7 @@ function append(text: string, parent: Collection, key: string | number, value: V
     const end = last ? endOf(text, last) : startOf(parent) + 1;
     return splice(text, [end, end], last ? ", " + item : item);
   }
-  const [indent, end] = [indentOf(text, parent), lineEnd(text, endOf(text, last))];
+  const [indent, end] = [indentOf(text, parent), lineEnd(text, placeInPipeline(text, parent, key) ?? endOf(text, last))];
   return splice(text, [end, end], "\n" + indent + (isMap(parent) ? blockMap({ [key]: value }, indent) : listItem(value, indent)));
 }
 

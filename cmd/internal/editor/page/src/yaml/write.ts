@@ -2,8 +2,12 @@
 import { stringify } from "yaml";
 import { asWritten, isEntries, type Value } from "./value";
 
+const quoted = (text: string) =>
+  JSON.stringify(text).replace(/[\u007f-\u009f\u2028\u2029]/g, (c) => "\\u" + c.charCodeAt(0).toString(16).padStart(4, "0"));
+
 function scalar(text: string, inFlow: boolean): string {
-  if (/[\n\r]/.test(text)) return JSON.stringify(text);
+  // The engine reads YAML 1.1, which has more line breaks, and more that ends a plain value inside braces.
+  if (/[\n\r\u007f-\u009f\u2028\u2029]/.test(text) || (inFlow && /\?|^:/.test(text))) return quoted(text);
   const options = { ...asWritten, lineWidth: 0, flowCollectionPadding: false };
   return inFlow
     ? stringify([text], { ...options, collectionStyle: "flow" }).slice(1, -2)
