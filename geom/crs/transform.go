@@ -35,6 +35,7 @@ type worker struct {
 	operation *C.PJ
 	vertices  []vertex
 	runs      []run
+	rings     []run // whose last vertex is copied from the first, not transformed again
 }
 
 type vertex struct{ x, y, z float64 }
@@ -117,13 +118,13 @@ func (t *Transformer) Geometries(n int, at func(i int) geom.WKB) (failedRow int,
 		return 0, err
 	}
 	defer t.giveBack(w)
+	defer w.closeRings()
 	var failed run
-	var rings []run // whose last vertex is copied from the first, not transformed again
 	for row := 0; row < n && failed.ordinates == nil; row++ {
 		g := at(row)
 		g.EachRun(func(ordinates []float64, stride int) {
 			if last := len(ordinates) - stride; last > 0 && slices.Equal(ordinates[:stride], ordinates[last:]) {
-				rings, ordinates = append(rings, run{ordinates, g.Layout(), row}), ordinates[:last]
+				w.rings, ordinates = append(w.rings, run{ordinates, g.Layout(), row}), ordinates[:last]
 			}
 			for len(ordinates) > 0 && failed.ordinates == nil {
 				size := min(len(ordinates), stride*(chunkSize-len(w.vertices)))
@@ -138,13 +139,18 @@ func (t *Transformer) Geometries(n int, at func(i int) geom.WKB) (failedRow int,
 		failed = w.flush()
 	}
 	if failed.ordinates == nil {
-		for _, ring := range rings {
-			copy(ring.ordinates[len(ring.ordinates)-ring.layout.Stride():], ring.ordinates)
-		}
 		return -1, nil
 	}
 	return failed.row, fmt.Errorf("cannot reproject the point (%v %v) from %s to %s",
 		failed.ordinates[0], failed.ordinates[1], t.from, t.to)
+}
+
+func (w *worker) closeRings() {
+	for _, ring := range w.rings {
+		copy(ring.ordinates[len(ring.ordinates)-ring.layout.Stride():], ring.ordinates)
+	}
+	clear(w.rings) // an idle worker must not keep a batch alive
+	w.rings = w.rings[:0]
 }
 
 func (w *worker) gather(r run) {

@@ -113,7 +113,8 @@ func (f *fixture) write(batchRows int, layers ...layer) error {
 	return work.Run(f.Context(), 1, func(w *work.Worker) (err error) {
 		sink, err := Format().Create(w, format.Target{
 			Path: f.path, Keep: true, Metadata: f.metadata, Catalog: f.catalog,
-			Warn: func(message string) { f.warnings = append(f.warnings, message) },
+			TempDir: func() (string, error) { return f.TempDir(), nil },
+			Warn:    func(message string) { f.warnings = append(f.warnings, message) },
 		})
 		if err != nil {
 			return err

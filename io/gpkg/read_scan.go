@@ -125,7 +125,9 @@ func (s *scan) borrow(ctx context.Context) (*fetcher, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &fetcher{db: db, stmt: stmt}, nil
+	// Room for a whole chunk, with the headers of its geometries, saves growing by steps.
+	room := min(s.file.size, int64(s.limits.Bytes)/2*3)
+	return &fetcher{db: db, stmt: stmt, rows: sqlite.Rows{Data: make([]byte, 0, room)}}, nil
 }
 
 // rangeScan gives each chunk a range of keys.

@@ -114,7 +114,9 @@ func (l *layerWriter) surveyRows() error {
 			}
 			bounds := g.Bounds()
 			l.shapes.add(g, bounds)
-			l.boxes.add(boxAround(bounds))
+			if fault = l.boxes.add(&l.aside, boxAround(bounds)); fault != nil {
+				return false
+			}
 			l.keys.add(rows.At(row, 0).Integer())
 		}
 		return true

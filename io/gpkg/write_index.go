@@ -10,6 +10,8 @@ import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/index"
+	"github.com/gander-geo/gander/internal/scratch"
+	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/gpkg/internal/sqlite"
 )
 
@@ -46,24 +48,34 @@ func (b box) wide() geom.Box {
 	return geom.Box{MinX: float64(b.minX), MinY: float64(b.minY), MaxX: float64(b.maxX), MaxY: float64(b.maxY)}
 }
 
-// boxList grows a page at a time, so that it is never copied.
+// boxList keeps all but its latest boxes on disk, until the index needs them.
 type boxList struct {
-	pages []*[boxesInPage]box
-	count int
+	latest []box
+	blocks []scratch.Block
+	count  int
 }
 
-const boxesInPage = 1 << 11
-
-func (l *boxList) at(i int) box { return l.pages[uint(i)/boxesInPage][uint(i)%boxesInPage] }
-
-func (l *boxList) add(boxes ...box) {
-	for len(boxes) > 0 {
-		if l.count%boxesInPage == 0 {
-			l.pages = append(l.pages, new([boxesInPage]box))
-		}
-		copied := copy(l.pages[len(l.pages)-1][l.count%boxesInPage:], boxes)
-		boxes, l.count = boxes[copied:], l.count+copied
+func (l *boxList) add(file *scratch.File, boxes ...box) error {
+	const mostHeld = 1 << 15
+	if l.latest, l.count = append(l.latest, boxes...), l.count+len(boxes); len(l.latest) < mostHeld {
+		return nil
 	}
+	block, err := file.Put(table.View[byte](l.latest))
+	l.latest, l.blocks = l.latest[:0], append(l.blocks, block)
+	return err
+}
+
+func (l *boxList) all(file *scratch.File) ([]box, error) {
+	boxes := make([]box, l.count)
+	rest := table.View[byte](boxes)
+	for _, block := range l.blocks {
+		if _, err := file.Get(block, rest); err != nil {
+			return nil, err
+		}
+		rest = rest[block.Size:]
+	}
+	copy(boxes[l.count-len(l.latest):], l.latest)
+	return boxes, nil
 }
 
 // writeIndex packs the R-tree along a Hilbert curve, and writes its tables directly.
@@ -71,12 +83,16 @@ func (l *layerWriter) writeIndex(w *work.Worker) error {
 	if l.boxes.count > math.MaxInt32 {
 		return errors.New("it has more than 2,147,483,647 rows")
 	}
+	boxes, err := l.boxes.all(&l.aside)
+	if err != nil {
+		return err
+	}
 	name := l.table.indexName()
 	if err := l.db.Exec("CREATE VIRTUAL TABLE " + sqlite.Quote(name) + " USING rtree(id, minx, maxx, miny, maxy)"); err != nil {
 		return err
 	}
-	if order := index.HilbertOrderFunc(l.boxes.count, func(i int) geom.Box { return l.boxes.at(i).wide() }); len(order) > 0 {
-		if err := l.packIndex(w, order); err != nil {
+	if order := index.HilbertOrderFunc(len(boxes), func(i int) geom.Box { return boxes[i].wide() }); len(order) > 0 {
+		if err := l.packIndex(w, boxes, order); err != nil {
 			return err
 		}
 	}
@@ -90,7 +106,7 @@ func (l *layerWriter) writeIndex(w *work.Worker) error {
 	return declareExtension(l.db, l.table.name, l.table.columns[l.table.geometry].name, "gpkg_rtree_index", indexExtension, "write-only")
 }
 
-func (l *layerWriter) packIndex(w *work.Worker, order []int32) error {
+func (l *layerWriter) packIndex(w *work.Worker, boxes []box, order []int32) error {
 	name := l.table.indexName()
 	size, err := l.db.Integer("DELETE FROM " + sqlite.Quote(name+"_node") + " RETURNING length(data)")
 	if err != nil {
@@ -102,10 +118,10 @@ func (l *layerWriter) packIndex(w *work.Worker, order []int32) error {
 		parents:  newPairs(w, l.db.Inserter(name+"_parent", "nodeno", "parentnode")),
 		next:     rootNode + 1,
 	}
-	leafOf := make([]int32, l.boxes.count)
+	leafOf := make([]int32, len(boxes))
 	level := p.packLevel(len(order), 0, func(i int, leaf int64) entry {
 		leafOf[order[i]] = int32(leaf)
-		return entry{l.keys.at(int(order[i])), l.boxes.at(int(order[i]))}
+		return entry{l.keys.at(int(order[i])), boxes[order[i]]}
 	})
 	for depth := 1; len(level) > 1; depth++ {
 		children := level

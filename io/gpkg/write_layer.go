@@ -105,7 +105,9 @@ func (l *layerWriter) Encode(_ *work.Worker, b *table.Batch) (func() error, erro
 }
 
 func (l *layerWriter) write(bl *block) error {
-	l.boxes.add(bl.boxes...)
+	if err := l.boxes.add(&l.aside, bl.boxes...); err != nil {
+		return err
+	}
 	l.shapes.merge(bl.shapes)
 	l.lostNaN = l.lostNaN.Union(bl.lostNaN)
 	if l.fid >= 0 {

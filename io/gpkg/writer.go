@@ -9,6 +9,7 @@ import (
 
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/internal/scratch"
 	"github.com/gander-geo/gander/io/format"
 	"github.com/gander-geo/gander/io/gpkg/internal/sqlite"
 )
@@ -69,7 +70,8 @@ const (
 type sink struct {
 	format.Target
 	db     *sqlite.Conn
-	blocks sync.Pool // of *block
+	blocks sync.Pool    // of *block
+	aside  scratch.File // for the layers' boxes
 }
 
 func create(w *work.Worker, t format.Target) (format.Sink, error) {
@@ -89,7 +91,7 @@ func create(w *work.Worker, t format.Target) (format.Sink, error) {
 		}
 		return nil, errors.Join(err, db.Close())
 	}
-	return &sink{Target: t, db: db, blocks: sync.Pool{New: func() any { return &block{} }}}, nil
+	return &sink{Target: t, db: db, aside: scratch.File{Dir: t.TempDir}, blocks: sync.Pool{New: func() any { return &block{} }}}, nil
 }
 
 func (s *sink) Layer(_ *work.Worker, l format.Layer) (format.LayerWriter, error) {
@@ -148,7 +150,7 @@ func (s *sink) Finish(*work.Worker) error {
 	return s.db.Script("COMMIT")
 }
 
-func (s *sink) Close() error { return s.db.Close() }
+func (s *sink) Close() error { return errors.Join(s.db.Close(), s.aside.Close()) }
 
 // writeMetadata replaces that of an earlier run, and leaves other programs' alone.
 func (s *sink) writeMetadata() error {

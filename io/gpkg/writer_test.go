@@ -137,7 +137,7 @@ func TestWriteCRS(t *testing.T) {
 // The counts lie around those that fill one, two and three levels of nodes.
 func TestIndexFindsWhatBruteForceDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, count := range []int{1, 51, 52, 2601, 2602, 9000} {
+	for _, count := range []int{1, 51, 52, 2601, 2602, 70000} {
 		f := newFixture(t)
 		l, box := layer{name: "t", columns: "geom"}, geom.Box{MinX: 7e6 + 200, MinY: -300, MaxX: 7e6 + 700, MaxY: -100}
 		var want []string
