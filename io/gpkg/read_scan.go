@@ -49,6 +49,7 @@ func (s *source) Scan(w *work.Worker, selection format.Selection) (format.Scanne
 		return nil, err
 	}
 	sc := &scan{source: s, file: file, limits: selection.Limits}
+	sc.limits.Bytes = max(1, sc.limits.Bytes/2) // a chunk is held both as cells and as columns
 	var selects []string
 	for i, sql := range s.selects {
 		if i == 0 || selection.Columns[i] {

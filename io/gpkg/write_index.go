@@ -119,15 +119,18 @@ func (l *layerWriter) packIndex(w *work.Worker, boxes []box, order []int32) erro
 		next:     rootNode + 1,
 	}
 	leafOf := make([]int32, len(boxes))
-	level := p.packLevel(len(order), 0, func(i int, leaf int64) entry {
-		leafOf[order[i]] = int32(leaf)
-		return entry{l.keys.at(int(order[i])), boxes[order[i]]}
+	level := p.packLevel(len(order), 0, func(entries []entry, from int, leaf int64) {
+		// Rows lie all over memory, and a loop this short has many on their way at once.
+		for i, row := range order[from:][:len(entries)] {
+			entries[i], leafOf[row] = entry{l.keys.at(int(row)), boxes[row]}, int32(leaf)
+		}
 	})
 	for depth := 1; len(level) > 1; depth++ {
 		children := level
-		level = p.packLevel(len(children), depth, func(i int, parent int64) entry {
-			p.parents.add(sqlite.IntegerCell(children[i].id), sqlite.IntegerCell(parent))
-			return children[i]
+		level = p.packLevel(len(children), depth, func(entries []entry, from int, parent int64) {
+			for _, child := range entries[:copy(entries, children[from:])] {
+				p.parents.add(sqlite.IntegerCell(child.id), sqlite.IntegerCell(parent))
+			}
 		})
 	}
 	leaves := newPairs(w, l.db.Inserter(name+"_rowid", "rowid", "nodeno"))
@@ -157,7 +160,7 @@ type packer struct {
 }
 
 // packLevel spreads entries evenly over the fewest nodes that hold them, and returns those.
-func (p *packer) packLevel(count, depth int, place func(i int, node int64) entry) []entry {
+func (p *packer) packLevel(count, depth int, fill func(entries []entry, from int, node int64)) []entry {
 	capacity := (p.nodeSize - nodeHeaderSize) / entrySize
 	nodes := make([]entry, (count+capacity-1)/capacity)
 	if len(nodes) == 1 {
@@ -165,14 +168,15 @@ func (p *packer) packLevel(count, depth int, place func(i int, node int64) entry
 	} else {
 		depth = 0
 	}
-	order, rows := binary.BigEndian, &p.nodes.rows
+	order, rows, entries := binary.BigEndian, &p.nodes.rows, make([]entry, capacity)
 	for n := range nodes {
 		from, to := n*count/len(nodes), (n+1)*count/len(nodes)
-		start, bounds := len(rows.Data), geom.EmptyBox()
+		start := len(rows.Data)
 		data := order.AppendUint16(order.AppendUint16(rows.Data, uint16(depth)), uint16(to-from))
-		for i := from; i < to; i++ {
-			e := place(i, p.next)
-			bounds = bounds.Union(e.wide())
+		fill(entries[:to-from], from, p.next)
+		bounds := entries[0].box
+		for _, e := range entries[:to-from] {
+			bounds = box{min(bounds.minX, e.minX), max(bounds.maxX, e.maxX), min(bounds.minY, e.minY), max(bounds.maxY, e.maxY)}
 			data = order.AppendUint64(data, uint64(e.id))
 			for _, side := range [...]float32{e.minX, e.maxX, e.minY, e.maxY} {
 				data = order.AppendUint32(data, math.Float32bits(side))
@@ -181,7 +185,7 @@ func (p *packer) packLevel(count, depth int, place func(i int, node int64) entry
 		data = append(data, make([]byte, start+p.nodeSize-len(data))...)
 		rows.Data = data
 		p.nodes.add(sqlite.IntegerCell(p.next), rows.Since(sqlite.Blob, start))
-		nodes[n] = entry{p.next, boxAround(bounds)}
+		nodes[n] = entry{p.next, bounds}
 		p.next++
 	}
 	return nodes

@@ -19,7 +19,11 @@ type shapes struct {
 func noShapes() shapes { return shapes{extent: geom.EmptyBox()} }
 
 func (s *shapes) add(g geom.WKB, bounds geom.Box) {
-	s.merge(shapes{bounds, 1 << g.Type(), 1 << g.Layout()})
+	if !s.extent.Covers(bounds) { // which soon covers nearly every shape
+		s.extent = s.extent.Union(bounds)
+	}
+	s.types |= 1 << g.Type()
+	s.layouts |= 1 << g.Layout()
 }
 
 func (s *shapes) merge(o shapes) {

@@ -20,7 +20,7 @@ var schemaSQL string
 // The file is private until it is swapped into place, and synced then, so it
 // needs no journal and no locks.
 const startSQL = `PRAGMA page_size = 16384; PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = OFF;
-PRAGMA synchronous = OFF; PRAGMA cache_size = -2048; BEGIN;`
+PRAGMA synchronous = OFF; PRAGMA cache_size = -1024; BEGIN;`
 
 // Keys that come in no order reach all over their table, and need far more of it at hand.
 const largeCacheSQL = "PRAGMA cache_size = -131072" // in KiB
