@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"slices"
+
+	"github.com/klauspost/compress/huff0"
 )
 
 // The ZSTD library takes no matches but its own. These are the parts of RFC 8878
@@ -16,6 +18,7 @@ const (
 	largestBlock              = 128 << 10
 	rawBlock, compressedBlock = 0, 2
 	rawLiterals               = 0b1100 // with their size in twenty bits
+	codedLiterals             = 0b1110 // in four streams, with both their sizes in eighteen bits
 	// An offset is stored as three more than itself, and 1 repeats the last.
 	offsetBias, sameOffset = 3, 1
 	shortestMatch          = 3
@@ -36,7 +39,7 @@ func appendBlockHeader(dst []byte, kind, size int, last bool) []byte {
 
 func appendUint24(dst []byte, n int) []byte { return append(dst, byte(n), byte(n>>8), byte(n>>16)) }
 
-// appendSequenceCount takes fewer than 0x7f00, which is more than a block has vertices and shapes.
+// appendSequenceCount takes fewer than 0x7f00, which is more than a block has vertices and shapes, or runs of floats.
 func appendSequenceCount(dst []byte, count int) []byte {
 	if count >= 128 {
 		dst = append(dst, byte(count>>8)+128)
@@ -55,6 +58,7 @@ type sequence struct {
 
 // blockWriter is the scratch memory for writing blocks.
 type blockWriter struct {
+	huffman                    *huff0.Scratch // nil to leave literals as they are
 	sequences                  []sequence
 	literals, offsets, lengths codeTable
 }
@@ -86,14 +90,25 @@ func (w *blockWriter) appendBlock(dst, src []byte, from, to int, matches []match
 		literals := dst[start+headers : cap(dst)]
 		size := w.split(literals, src, from, matches)
 		size += copy(literals[size:], src[matches[len(matches)-1].end:to])
-		appendUint24(dst[:start+3], size<<4|rawLiterals)
-		dst = w.appendSequences(dst[:start+headers+size])
+		dst = w.appendSequences(w.appendLiterals(dst[:start+3], literals[:size]))
 		if size = len(dst) - start - 3; size < to-from {
 			appendBlockHeader(dst[:start], compressedBlock, size, last)
 			return dst
 		}
 	}
 	return append(appendBlockHeader(dst[:start], rawBlock, to-from, last), src[from:to]...)
+}
+
+// appendLiterals takes literals that lie just past dst and a header of three bytes.
+func (w *blockWriter) appendLiterals(dst, literals []byte) []byte {
+	if w.huffman != nil && len(literals) >= 1<<10 {
+		// It fails only where it would not pay.
+		if coded, _, err := huff0.Compress4X(literals, w.huffman); err == nil {
+			header := len(coded)<<22 | len(literals)<<4 | codedLiterals
+			return append(append(binary.LittleEndian.AppendUint32(dst, uint32(header)), byte(header>>32)), coded...)
+		}
+	}
+	return appendUint24(dst, len(literals)<<4|rawLiterals)[:len(dst)+3+len(literals)]
 }
 
 // literalSlack is the room that lets a few literals be copied in a move of fixed size.

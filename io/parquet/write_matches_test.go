@@ -99,6 +99,24 @@ func TestPagesOfShapesAreNoLargerThanTheLibraryMakesThem(t *testing.T) {
 	}
 }
 
+func TestPagesOfSidesDecodeToThemselves(t *testing.T) {
+	random, reader := rand.New(rand.NewPCG(19, 20)), testkit.Must(zstd.NewReader(nil))
+	defer reader.Close()
+	var c compressor
+	for range 200 {
+		var sides []float32
+		longest, spread := 1<<random.IntN(18), math.Pow(100, float64(random.IntN(4)))
+		for count := 1 << (9 + random.IntN(8)); len(sides) < count; {
+			sides = append(sides, slices.Repeat([]float32{float32(1e4 + spread*random.NormFloat64())}, 1+random.IntN(longest))...)
+		}
+		page := append(make([]byte, random.IntN(9)), table.View[byte](sides)...)
+		frame := testkit.Must(c.compressSides(nil, page, len(sides)))
+		if got, err := reader.DecodeAll(frame, nil); err != nil || !bytes.Equal(got, page) || longest > 4 && len(frame) > len(page)/2 {
+			t.Fatalf("%d bytes were stored as %d, and came back as %d, %v", len(page), len(frame), len(got), err)
+		}
+	}
+}
+
 // BenchmarkShapePages compresses a page of small polygons.
 func BenchmarkShapePages(b *testing.B) {
 	random, shapes := rand.New(rand.NewPCG(17, 18)), make([][]byte, 8000)

@@ -129,7 +129,18 @@ func (e *encoder) sealValues(p *outPage, values *table.Column, leaf *outLeaf) (e
 		return err
 	}
 	e.body = append(e.body, e.coded...)
-	p.sealed, err = e.seal(p.header(encoding), leaf)
+	buffer := leaf.buffer()
+	switch {
+	case leaf.covering:
+		buffer, err = e.compressSides(buffer, e.body, values.Len)
+	case leaf.kind.IsFloat():
+		buffer, err = e.compressFloats(buffer, e.body)
+	default:
+		buffer, err = e.compress(buffer, e.body)
+	}
+	if err == nil {
+		p.sealed, err = withHeader(p.header(encoding), buffer, len(e.body), leaf)
+	}
 	return err
 }
 
@@ -171,11 +182,7 @@ func (p *outPage) header(encoding pq.Encoding) pq.PageHeader {
 
 // seal compresses the body, and puts the header in front of it.
 func (e *encoder) seal(header pq.PageHeader, leaf *outLeaf) (sealedPage, error) {
-	compress := e.compress
-	if (leaf.physical == pq.Float || leaf.physical == pq.Double) && header.Type == pq.DataPage && header.DataPageHeader.V.Encoding == pq.Plain {
-		compress = e.compressFloats
-	}
-	buffer, err := compress(leaf.buffer(), e.body)
+	buffer, err := e.compress(leaf.buffer(), e.body)
 	if err != nil {
 		return sealedPage{}, err
 	}

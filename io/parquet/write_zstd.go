@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/gander-geo/gander/internal/shapes"
@@ -16,6 +17,7 @@ type compressor struct {
 	matcher *zstd.Encoder
 	shapes  *shapeMatcher
 	blocks  blockWriter
+	runs    []match
 	trial   []byte
 	frame   []byte
 }
@@ -48,6 +50,31 @@ func (c *compressor) compressFloats(dst, page []byte) (_ []byte, err error) {
 		return c.compress(dst, page)
 	}
 	return c.blocks.appendBlocks(appendFrameHeader(dst, len(page)), page, 0, nil, true), nil
+}
+
+// compressSides is compressFloats for a page that ends with so many sides of
+// boxes. All that repeats in those is the box of the row before, as after a join.
+func (c *compressor) compressSides(dst, page []byte, count int) ([]byte, error) {
+	const size = 4
+	first := len(page) - size*count
+	sides, runs, repeats := table.View[uint32](page[first:]), c.runs[:0], 0
+	for i := 1; i < len(sides); i++ {
+		from := i
+		for i < len(sides) && sides[i] == sides[i-1] {
+			i++
+		}
+		if i > from {
+			runs, repeats = append(runs, match{int32(first + size*from), int32(first + size*i), size}), repeats+i-from
+		}
+	}
+	if c.runs = runs; repeats <= count/4 || count < smallRows {
+		return c.compressFloats(dst, page)
+	}
+	if c.blocks.huffman == nil {
+		c.blocks.huffman = &huff0.Scratch{Reuse: huff0.ReusePolicyNone}
+	}
+	c.frame = c.blocks.appendBlocks(appendFrameHeader(c.frame[:0], len(page)), page, 0, runs, true)
+	return append(dst, c.frame...), nil
 }
 
 // wellMatched is the percentage of a page that is left if a shapeMatcher finds most of what it looks for.
