@@ -72,10 +72,8 @@ func (b *Builder) appendOutline(w *work.Worker, dst []byte, s *geom.Shape, dista
 		return geom.AppendEmpty(dst, geom.TypePolygon, geom.XY)
 	case s.Parts[0].Type == geom.TypePoint:
 		return geom.AppendPolygon(dst, c.points)
-	case len(c.ends) == 1 && !c.looped && (geom.RingArea(c.points) < 0) == (distance > 0):
-		if out := b.ifValid(appendRing(geom.AppendHeader(dst, geom.TypePolygon, geom.XY, 1), c.points, distance < 0), len(dst)); out != nil {
-			return out
-		}
+	case len(c.ends) == 1 && !c.looped && (geom.RingArea(c.points) < 0) == (distance > 0) && b.checker.IsSimpleRing(c.points):
+		return appendPolygon(dst, [][]geom.Point{c.points}, distance < 0)
 	}
 	return b.appendTrimmed(w, dst, distance < 0, isSmall)
 }

@@ -13,12 +13,13 @@ type offset struct {
 	geom.Segment
 	moved  geom.Segment
 	normal geom.Point
+	length float64
 }
 
 func (c *curve) offset(a, b geom.Point, side int) offset {
 	reach, length := float64(side)*c.distance, a.Distance(b)
 	normal := geom.Point{X: -(reach * (b.Y - a.Y) / length), Y: reach * (b.X - a.X) / length}
-	return offset{geom.Segment{A: a, B: b}, geom.Segment{A: plus(a, normal), B: plus(b, normal)}, normal}
+	return offset{geom.Segment{A: a, B: b}, geom.Segment{A: plus(a, normal), B: plus(b, normal)}, normal, length}
 }
 
 func plus(p, v geom.Point) geom.Point { return geom.Point{X: p.X + v.X, Y: p.Y + v.Y} }
@@ -84,7 +85,7 @@ func (c *curve) drawOuterCorner(from, to *offset, side int) {
 		c.failed = c.failed || !c.isBelow(reach.Distance(geom.Point{}), c.style.MitreLimit) // GEOS cuts it off
 		c.add(plus(from.B, reach))
 	default:
-		if c.add(from.moved.B); c.style.Join == geos.JoinRound {
+		if c.add(from.moved.B); c.style.Join == geos.JoinRound && u.X*v.X+u.Y*v.Y < c.gentle*c.distance*c.distance {
 			c.drawArc(from.B, u, v, side)
 		}
 		c.add(to.moved.A)
@@ -111,7 +112,12 @@ func (c *curve) drawArc(centre, u, v geom.Point, side int) {
 // drawInnerCorner joins the offset segments where they meet. If they are too
 // short to, it draws both in full and links them by a dip towards the corner.
 func (c *curve) drawInnerCorner(from, to *offset) {
-	switch from.moved.Meet(to.moved) {
+	// Segments longer than the distance surely cross, at a turn from 1° to 75°.
+	meeting, cos := geom.Cross, (from.normal.X*to.normal.X+from.normal.Y*to.normal.Y)/(c.distance*c.distance)
+	if from.length < c.distance || to.length < c.distance || cos > 0.9998 || cos < 0.25 {
+		meeting = from.moved.Meet(to.moved)
+	}
+	switch meeting {
 	case geom.Cross:
 		c.add(from.moved.Crossing(to.moved))
 	case geom.Touch:

@@ -46,6 +46,7 @@ type curve struct {
 	distance float64
 	style    geos.BufferStyle
 	circle   []geom.Point // the unit circle, clockwise from due east
+	gentle   float64      // the cosine of a turn that is surely too small for a vertex within its arc
 	path     []geom.Point // the vertices that count, on the side being drawn
 	dense    bool         // whether one of them is within shortSegment of the next
 	vast     bool         // whether the curve would cross itself millions of times
@@ -60,6 +61,7 @@ func (c *curve) start(distance float64, style geos.BufferStyle) *curve {
 	c.distance, c.style, c.looped, c.doubtful, c.failed = distance, style, false, false, false
 	if segments := style.Segments; len(c.circle) != 4*segments {
 		c.circle = make([]geom.Point, 4*segments)
+		c.gentle = math.Cos(1.49 * c.step())
 		for i := range segments {
 			sin, cos := math.Sincos(float64(i) * c.step())
 			c.circle[i], c.circle[i+segments] = geom.Point{X: cos, Y: -sin}, geom.Point{X: -sin, Y: -cos}
@@ -86,7 +88,8 @@ func (c *curve) isNear(p, q geom.Point, share float64) bool {
 func squaredDistance(p, q geom.Point) float64 { return (p.X-q.X)*(p.X-q.X) + (p.Y-q.Y)*(p.Y-q.Y) }
 
 func (c *curve) add(p geom.Point) {
-	if n := len(c.points); n == c.first || !c.isNear(p, c.points[n-1], nearVertex) {
+	n, far := len(c.points), 2*nearVertex*c.distance
+	if n == c.first || squaredDistance(p, c.points[n-1]) > far*far || !c.isNear(p, c.points[n-1], nearVertex) {
 		c.points = append(c.points, p)
 	}
 }
