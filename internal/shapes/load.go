@@ -27,18 +27,18 @@ func PlainPoints(c *table.Column) []byte {
 	if len(data) != c.Len*PointSize {
 		return nil
 	}
-	const header, headerBits = uint64(geom.TypePoint)<<8 | 1, 1<<40 - 1
-	const exponent, leastExponent = 0x7ff << 52, 1 << 52
-	var odd, carries uint64
-	word, first := binary.LittleEndian.Uint64, c.Offsets[0]
-	for row, offset := range c.Offsets[:c.Len] {
-		p := (*[PointSize]byte)(data[row*PointSize:])
-		odd |= uint64(offset-first-row*PointSize) | (word(p[:])&headerBits ^ header)
-		// Only the exponent of NaN and infinity carries into the top bit.
-		carries |= (word(p[5:])&exponent + leastExponent) | (word(p[13:])&exponent + leastExponent)
+	const infinity = 0x7ff << 52 // the bits of NaN are greater still
+	at := c.Offsets[0]
+	for _, end := range c.Offsets[1 : c.Len+1] {
+		if at += PointSize; end != at {
+			return nil
+		}
 	}
-	if odd|carries>>63 != 0 {
-		return nil
+	for rest := data; len(rest) >= PointSize; rest = rest[PointSize:] {
+		x, y := binary.LittleEndian.Uint64(rest[5:]), binary.LittleEndian.Uint64(rest[13:])
+		if rest[0] != 1 || binary.LittleEndian.Uint32(rest[1:]) != uint32(geom.TypePoint) || x<<1 >= infinity<<1 || y<<1 >= infinity<<1 {
+			return nil
+		}
 	}
 	return data
 }

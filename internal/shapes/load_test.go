@@ -59,6 +59,26 @@ func TestNormalize(t *testing.T) {
 	}
 }
 
+func TestPlainPoints(t *testing.T) {
+	point := func(x, y float64) string { return string(geom.AppendPoint(nil, geom.Point{X: x, Y: y})) }
+	plain := point(-math.MaxFloat64, 2)
+	if got := shapes.PlainPoints(rawColumn(table.Geometry, "odd", plain, plain).Slice(1, 3)); string(got) != plain+plain {
+		t.Errorf("got %x", got)
+	}
+	for _, rows := range [][]string{
+		{plain, ""},
+		{plain, point(math.NaN(), 1)},
+		{plain, point(1, math.Inf(-1))},
+		{plain, "\x00" + plain[1:]},
+		{plain, "\x01\x02" + plain[2:]},
+		{plain + plain[:1], plain[1:]},
+	} {
+		if shapes.PlainPoints(rawColumn(table.Geometry, rows...)) != nil {
+			t.Errorf("%x are taken for plain points", rows)
+		}
+	}
+}
+
 func TestFlattenAndBounds(t *testing.T) {
 	in := column(t, "POINT (1 2)", "NULL", "LINESTRING Z (0 5 1, 3 4 2)", "POINT EMPTY")
 	check(t, shapes.Flatten(in), "POINT (1 2)", "NULL", "LINESTRING (0 5, 3 4)", "POINT EMPTY")

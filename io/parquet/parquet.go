@@ -3,7 +3,7 @@
 // [Format] is the way in. The package works a page at a time, straight between
 // a page's bytes and a table.Column, on parquet-go's metadata structs and value
 // encodings. Pages are decoded and encoded on the workers; only finding them,
-// and gathering them into row groups, happens in order.
+// gathering them into row groups and writing those happens in order.
 package parquet
 
 import (

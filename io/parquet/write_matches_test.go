@@ -40,8 +40,8 @@ func mixedShapes(random *rand.Rand, count int) (shapes [][]byte) {
 			shapes = append(shapes, line(path))
 			shapes = append(shapes, shapes[random.IntN(len(shapes))])
 		case 4:
-			ring := append(path, path[0])
-			shapes = append(shapes, geom.AppendPolygon(nil, ring, ring[1:]))
+			path = append(path, path[0])
+			shapes = append(shapes, geom.AppendPolygon(nil, path, path[1:]))
 		default:
 			shapes = append(shapes, line(path))
 			slices.Reverse(path)

@@ -55,21 +55,27 @@ func (c *compressor) compressFloats(dst, page []byte) (_ []byte, err error) {
 // compressSides is compressFloats for a page that ends with so many sides of
 // boxes. All that repeats in those is the box of the row before, as after a join.
 func (c *compressor) compressSides(dst, page []byte, count int) ([]byte, error) {
-	const size = 4
+	const size, stride = 4, 31 // the sample's stride is prime, so as not to keep step with the runs
 	first := len(page) - size*count
 	sides, runs, repeats := table.View[uint32](page[first:]), c.runs[:0], 0
+	for i := 1; i < count; i += stride {
+		if sides[i] == sides[i-1] {
+			repeats += stride
+		}
+	}
+	if repeats <= count/4 || count < smallRows {
+		return c.compressFloats(dst, page)
+	}
 	for i := 1; i < len(sides); i++ {
 		from := i
 		for i < len(sides) && sides[i] == sides[i-1] {
 			i++
 		}
 		if i > from {
-			runs, repeats = append(runs, match{int32(first + size*from), int32(first + size*i), size}), repeats+i-from
+			runs = append(runs, match{int32(first + size*from), int32(first + size*i), size})
 		}
 	}
-	if c.runs = runs; repeats <= count/4 || count < smallRows {
-		return c.compressFloats(dst, page)
-	}
+	c.runs = runs
 	if c.blocks.huffman == nil {
 		c.blocks.huffman = &huff0.Scratch{Reuse: huff0.ReusePolicyNone}
 	}
