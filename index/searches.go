@@ -78,8 +78,8 @@ func (s *Searches) enter(t *Tree, boxes []Box) {
 	for level := range t.levels {
 		s.entered[level] = s.entered[level][:0]
 	}
-	starts := append(s.starts[:0], make([]entrance, len(boxes))...)
-	s.starts = starts
+	s.starts = append(s.starts[:0], make([]entrance, len(boxes))...)
+	starts := s.starts
 	if grid := t.entrancesFor(len(boxes)); grid != nil {
 		grid.find(starts, boxes)
 	} else {

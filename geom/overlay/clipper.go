@@ -101,11 +101,9 @@ func (c *clipper) addNodes(found *contact) {
 		c.addNode(found, a.Crossing(b))
 		return
 	}
-	if a.A != b.B && b.Covers(a.A) {
-		c.addNode(found, a.A)
-	}
-	if b.A != a.A && b.A != a.B && a.Covers(b.A) {
-		c.addNode(found, b.A)
+	var room [2]geom.Point
+	for _, at := range relate.AppendJunctions(room[:0], a, b) {
+		c.addNode(found, at)
 	}
 }
 
@@ -117,7 +115,8 @@ func (c *clipper) addNode(found *contact, at geom.Point) {
 		here.forwards = s.shape.InteriorOnLeft(edge.Part, edge.Path) != s.outside
 		from[i], to[i] = edge.A, edge.B
 		if found.meeting != geom.Cross && at == edge.A {
-			here.offset, from[i] = atVertex, relate.Neighbor(s.ring(here.ring), int(edge.Position), -1)
+			here.offset = atVertex
+			from[i], _ = s.shape.Around(edge, at)
 		}
 		if !here.forwards {
 			from[i], to[i] = to[i], from[i]

@@ -8,6 +8,7 @@
 //
 // Answers are exact in x and y for valid geometries. A collection counts as the
 // union of its members, and NULL and empty geometries match nothing. Go decides
-// intersects and distances, and every other predicate unless the shapes touch or
-// one is a collection; GEOS decides those.
+// intersects and distances. It also decides the other predicates, unless one shape
+// is a collection, or they touch and are not two polygons whose edges never cross.
+// GEOS decides those.
 package relate

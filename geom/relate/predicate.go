@@ -79,13 +79,14 @@ func (p *Prepared) countStartsIn(o *Prepared) (count int) {
 }
 
 func (p *Prepared) meetsEdgeOf(o *Prepared) bool {
-	return !p.visitMeetings(o, func(geom.Meeting) bool { return false })
+	return !p.visitMeetings(o, func(_, _ Edge, _ geom.Meeting) bool { return false })
 }
 
 // visitMeetings calls visit for each pair of edges that meet, until it returns
 // false. It reports whether it got to the end.
-func (p *Prepared) visitMeetings(o *Prepared, visit func(geom.Meeting) bool) bool {
-	if p.Vertices > o.Vertices {
+func (p *Prepared) visitMeetings(o *Prepared, visit func(own, other Edge, meeting geom.Meeting) bool) bool {
+	swapped := p.Vertices > o.Vertices
+	if swapped {
 		p, o = o, p
 	}
 	if !o.isSmall() && o.VisitEdges(p.Box, func(Edge) bool { return false }) {
@@ -94,7 +95,10 @@ func (p *Prepared) visitMeetings(o *Prepared, visit func(geom.Meeting) bool) boo
 	return p.VisitEdges(o.Box, func(own Edge) bool {
 		return o.VisitEdges(own.Box(), func(other Edge) bool {
 			meeting := own.Meet(other.Segment)
-			return meeting == geom.Apart || visit(meeting)
+			if swapped {
+				return meeting == geom.Apart || visit(other, own, meeting)
+			}
+			return meeting == geom.Apart || visit(own, other, meeting)
 		})
 	})
 }
@@ -118,11 +122,13 @@ func decide(a *Prepared, predicate Predicate, b *Prepared) (holds, decided bool)
 		return predicate.Converse().ofPointAt(a.Locate(geom.Point{X: b.Box.MinX, Y: b.Box.MinY})), true
 	}
 	crossed := false
-	untouched := a.visitMeetings(b, func(meeting geom.Meeting) bool {
+	untouched := a.visitMeetings(b, func(_, _ Edge, meeting geom.Meeting) bool {
 		crossed = true
 		return meeting == geom.Cross
 	})
 	switch {
+	case !untouched && a.dimension == 2 && b.dimension == 2:
+		return decideAreas(a, predicate, b)
 	case !untouched:
 		return false, false
 	case !crossed:

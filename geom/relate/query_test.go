@@ -141,6 +141,40 @@ func TestPredicatesAgreeWithGEOS(t *testing.T) {
 	})
 }
 
+// On a tiny lattice, nearly all polygons touch, and their own rings often do.
+func TestTouchingPolygonsAgreeWithGEOS(t *testing.T) {
+	c, g := geomtest.Context(t), geomtest.NewGenerator(t, 1)
+	g.Size, g.Lattice = 4, true
+	var shapes []geom.WKB
+	for range 120 {
+		first, second := c.Read(g.Polygons()), c.Read(g.Polygons())
+		for _, shape := range []geos.Geom{first, first.Union(second), first.Difference(second)} {
+			if made := Prepare(shape.AppendWKB(nil)); made.Is(geom.TypePolygon) && isUnrounded(made) {
+				shapes = append(shapes, made.WKB)
+			}
+		}
+	}
+	kept, held, left := keepAll(c, shapes), map[Predicate]int{}, 0
+	for i, a := range shapes {
+		for j, b := range shapes {
+			for _, predicate := range []Predicate{Touches, Contains, CoveredBy, Overlaps, Equals} {
+				holds, decided := decide(Prepare(a), predicate, Prepare(b))
+				if held[predicate], left = held[predicate]+int(bit(holds)), left+int(bit(!decided)); decided && holds != oracles[predicate](kept[i], kept[j]) {
+					t.Fatalf("predicate %d should be %v from\n%s to\n%s", predicate, !holds, kept[i].WKT(), kept[j].WKT())
+				}
+			}
+		}
+	}
+	if pairs := len(shapes) * len(shapes); held[Touches] < 200 || held[Contains] < len(shapes)+100 || left > 2*pairs {
+		t.Errorf("of %d pairs, these held: %v, and %d questions were left to GEOS", pairs, held, left)
+	}
+}
+
+// isUnrounded is false where GEOS, which rounds crossings, is no exact oracle.
+func isUnrounded(p *Prepared) bool {
+	return p.Vertices > 0 && p.VisitEdges(p.Box, func(e Edge) bool { return math.Mod(e.A.X, 0.25) == 0 && math.Mod(e.A.Y, 0.25) == 0 })
+}
+
 func keepAll(c *geos.Context, shapes []geom.WKB) (kept []geos.Geom) {
 	for _, g := range shapes {
 		kept = append(kept, c.Read(g).Keep())
