@@ -31,7 +31,8 @@ func town(t *testing.T, inserted string) (r format.Request, want [][]string) {
 		members, want = append(members, member("pond", "", "<t:name>"+name+"</t:name>")), append(want, []string{fmt.Sprint(n), "p.7", name, "POINT (10 60)"})
 		if n == 300 {
 			members = append(members, strings.Repeat(member("well", "", ""), 400))
-		} else if n == 700 {
+		}
+		if n == 700 {
 			members = append(members, inserted)
 		}
 	}
