@@ -3,10 +3,12 @@ package gpkg
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/gander-geo/gander/internal/arrowconv"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
@@ -139,12 +141,15 @@ func decodeBytes(rows *sqlite.Rows, at int, kind table.Kind) (*table.Column, int
 				return nil, row
 			}
 			out.AppendBytes(wkb)
+		case c.Class >= sqlite.Text:
+			out.AppendBytes(rows.Bytes(c))
 		default:
 			out.Data = appendCell(out.Data, rows, c)
-			if out.EndBytes(); kind == table.Text && !utf8.Valid(out.Bytes(row)) {
-				return nil, row
-			}
+			out.EndBytes()
 		}
+	}
+	if kind == table.Text && arrowconv.CheckText(out) != nil {
+		return nil, slices.IndexFunc(table.Sequence(count), func(row int32) bool { return !utf8.Valid(out.Bytes(int(row))) })
 	}
 	return out, -1
 }
