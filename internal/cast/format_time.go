@@ -29,11 +29,20 @@ func appendISODate(dst []byte, days int32) []byte {
 }
 
 func appendCivil(dst []byte, year, month, day int) []byte {
-	return appendPair(appendPair(appendPadded(dst, uint64(year), 4), '-', month), '-', day)
+	return appendPair(appendPair(appendTwo(appendAtLeastTwo(dst, uint64(year/100)), year%100), '-', month), '-', day)
 }
 
 func appendPair(dst []byte, separator byte, n int) []byte {
-	return append(dst, separator, byte('0'+n/10), byte('0'+n%10))
+	return appendTwo(append(dst, separator), n)
+}
+
+func appendTwo(dst []byte, n int) []byte { return append(dst, '0'+byte(n)/10, '0'+byte(n)%10) }
+
+func appendAtLeastTwo(dst []byte, n uint64) []byte {
+	if n < 100 {
+		return appendTwo(dst, int(n))
+	}
+	return strconv.AppendUint(dst, n, 10)
 }
 
 // AppendTime writes 08:30:00, with a fraction only if there is one.
@@ -46,7 +55,7 @@ func AppendTime(dst []byte, micros int64) []byte {
 }
 
 func appendClock(dst []byte, seconds, nanos uint64) []byte {
-	dst = appendPair(appendPair(appendPadded(dst, seconds/3600, 2), ':', int(seconds/60%60)), ':', int(seconds%60))
+	dst = appendPair(appendPair(appendAtLeastTwo(dst, seconds/3600), ':', int(seconds/60%60)), ':', int(seconds%60))
 	if nanos == 0 {
 		return dst
 	}
