@@ -11,10 +11,10 @@ import (
 // every few batches.
 var ballast []byte
 
-// tuneCollector lets garbage reach a fixed room for each core, and half the live data.
+// tuneCollector lets garbage reach a fixed room for each core, and a quarter of the live data.
 // Go would allow all of it, but most is columns, which cost a collection next to nothing.
 func tuneCollector() {
-	const roomPerCore, percent, hugeHeap = 16 << 20, 50, 256 << 20
+	const roomPerCore, percent, hugeHeap = 16 << 20, 25, 256 << 20
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(-1) // or each large block would start a collection
 		ballast = make([]byte, roomPerCore*100/percent*runtime.GOMAXPROCS(0))
