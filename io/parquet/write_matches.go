@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/parquet/internal/frame"
 )
 
 const (
@@ -18,9 +19,9 @@ const (
 // may have come before, and if not its y begins like the last one's. A general
 // matcher takes several times as long, and misses the last of these as too short.
 type shapeMatcher struct {
-	blockWriter
+	blocks   frame.Writer
 	page     []byte
-	matches  []match
+	matches  []frame.Match
 	matched  int // where the last match ends
 	previous int // where the last vertex starts
 	starts   [256]int32
@@ -59,15 +60,15 @@ func (m *shapeMatcher) appendFrame(dst, page []byte, shapes *table.Column) []byt
 	m.page, m.matches, m.matched, m.previous = page, m.matches[:0], 0, 0
 	clear(m.starts[:])
 	clear(m.vertices[:])
-	dst = appendFrameHeader(dst, len(page))
+	dst = frame.AppendHeader(dst, len(page))
 	at, written := len(page)-plainSize(shapes), 0
 	for row := range shapes.Len {
 		shape := shapes.Geometry(row)
 		end := at + lengthSize + len(shape)
 		if end > m.matched {
 			// Blocks are written while their bytes are in the cache.
-			if upTo := max(at, m.matched); end-written > largestBlock && upTo > written {
-				dst, m.matches, written = m.appendBlocks(dst, page[:upTo], written, m.matches, false), m.matches[:0], upTo
+			if upTo := max(at, m.matched); end-written > frame.LargestBlock && upTo > written {
+				dst, m.matches, written = m.blocks.AppendBlocks(dst, page[:upTo], written, m.matches, false), m.matches[:0], upTo
 				m.matched = upTo
 			}
 			m.findStart(at, len(shape))
@@ -80,7 +81,7 @@ func (m *shapeMatcher) appendFrame(dst, page []byte, shapes *table.Column) []byt
 		}
 		at = end
 	}
-	return m.appendBlocks(dst, page, written, m.matches, true)
+	return m.blocks.AppendBlocks(dst, page, written, m.matches, true)
 }
 
 // offsetIn is where the ordinates start in the bytes that they are a view of.
@@ -111,8 +112,8 @@ func (m *shapeMatcher) findVertices(at, end, size int) {
 			continue
 		}
 		*slot = int32(at)
-		if start := at + xySize - alike; alike >= shortestMatch && start >= m.matched && at-previous < 1<<windowLog {
-			m.matches, m.matched = append(m.matches, match{int32(start), int32(at + xySize), int32(at - previous)}), at+xySize
+		if start := at + xySize - alike; alike >= frame.ShortestMatch && start >= m.matched && at-previous < frame.Window {
+			m.note(start, at+xySize, at-previous)
 		}
 	}
 	m.previous = previous
@@ -120,7 +121,7 @@ func (m *shapeMatcher) findVertices(at, end, size int) {
 
 // add notes the longest match from at on, if there is one.
 func (m *shapeMatcher) add(at, offset int) bool {
-	if offset <= 0 || offset >= 1<<windowLog {
+	if offset <= 0 || offset >= frame.Window {
 		return false
 	}
 	page, start := m.page, max(at, m.matched)
@@ -132,11 +133,15 @@ func (m *shapeMatcher) add(at, offset int) bool {
 		}
 		end += 8
 	}
-	if end-start <= shortestMatch {
+	if end-start <= frame.ShortestMatch {
 		return false
 	}
-	m.matches, m.matched = append(m.matches, match{int32(start), int32(end), int32(offset)}), end
+	m.note(start, end, offset)
 	return true
+}
+
+func (m *shapeMatcher) note(start, end, offset int) {
+	m.matches, m.matched = append(m.matches, frame.Match{Start: int32(start), End: int32(end), Offset: int32(offset)}), end
 }
 
 func word(data []byte, at int) uint64 { return binary.LittleEndian.Uint64(data[at : at+8]) }

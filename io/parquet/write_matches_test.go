@@ -12,6 +12,7 @@ import (
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/internal/testkit"
+	"github.com/gander-geo/gander/io/parquet/internal/frame"
 )
 
 // wander is a path of steps up to a size, from somewhere in a country.
@@ -53,7 +54,7 @@ func mixedShapes(random *rand.Rand, count int) (shapes [][]byte) {
 
 func TestOwnFramesDecodeToTheirPages(t *testing.T) {
 	random := rand.New(rand.NewPCG(11, 12))
-	long, pastWindow := line(wander(random, 30_000, 10)), line(wander(random, 1<<windowLog/xySize, 10))
+	long, pastWindow := line(wander(random, 30_000, 10)), line(wander(random, frame.Window/xySize, 10))
 	pages := [][][]byte{
 		{long, long, long},
 		{long, pastWindow, long},
@@ -110,9 +111,9 @@ func TestPagesOfSidesDecodeToThemselves(t *testing.T) {
 			sides = append(sides, slices.Repeat([]float32{float32(1e4 + spread*random.NormFloat64())}, 1+random.IntN(longest))...)
 		}
 		page := append(make([]byte, random.IntN(9)), table.View[byte](sides)...)
-		frame := testkit.Must(c.compressSides(nil, page, len(sides)))
-		if got, err := reader.DecodeAll(frame, nil); err != nil || !bytes.Equal(got, page) || longest > 4 && len(frame) > len(page)/2 {
-			t.Fatalf("%d bytes were stored as %d, and came back as %d, %v", len(page), len(frame), len(got), err)
+		packed := testkit.Must(c.compressSides(nil, page, len(sides)))
+		if got, err := reader.DecodeAll(packed, nil); err != nil || !bytes.Equal(got, page) || longest > 4 && len(packed) > len(page)/2 {
+			t.Fatalf("%d bytes were stored as %d, and came back as %d, %v", len(page), len(packed), len(got), err)
 		}
 	}
 }
@@ -125,9 +126,9 @@ func BenchmarkShapePages(b *testing.B) {
 		shapes[i] = geom.AppendPolygon(nil, append(ring, ring[0]))
 	}
 	_, batch := shapeRows(shapes...)
-	page, matcher, frame := appendPlain(nil, batch.Columns[0]), new(shapeMatcher), []byte(nil)
+	page, matcher, packed := appendPlain(nil, batch.Columns[0]), new(shapeMatcher), []byte(nil)
 	b.SetBytes(int64(len(page)))
 	for b.Loop() {
-		frame = matcher.appendFrame(frame[:0], page, batch.Columns[0])
+		packed = matcher.appendFrame(packed[:0], page, batch.Columns[0])
 	}
 }

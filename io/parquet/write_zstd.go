@@ -5,21 +5,21 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/klauspost/compress/huff0"
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/gander-geo/gander/internal/shapes"
 	"github.com/gander-geo/gander/internal/table"
+	"github.com/gander-geo/gander/io/parquet/internal/frame"
 )
 
 // compressor makes ZSTD frames.
 type compressor struct {
 	matcher *zstd.Encoder
 	shapes  *shapeMatcher
-	blocks  blockWriter
-	runs    []match
+	blocks  frame.Writer
+	runs    []frame.Match
 	trial   []byte
-	frame   []byte
+	packed  []byte
 }
 
 func (c *compressor) compress(dst, src []byte) (_ []byte, err error) {
@@ -31,8 +31,8 @@ func (c *compressor) compress(dst, src []byte) (_ []byte, err error) {
 		}
 	}
 	// Pages are kept until their row group is written, so dst grows once, to what it needs.
-	c.frame = c.matcher.EncodeAll(src, slices.Grow(c.frame[:0], c.matcher.MaxEncodedSize(len(src))))
-	return append(dst, c.frame...), nil
+	c.packed = c.matcher.EncodeAll(src, slices.Grow(c.packed[:0], c.matcher.MaxEncodedSize(len(src))))
+	return append(dst, c.packed...), nil
 }
 
 // compressFloats stores floats as they are if a sample of them does not shrink, as few measurements do.
@@ -49,7 +49,7 @@ func (c *compressor) compressFloats(dst, page []byte) (_ []byte, err error) {
 	if tried, err := c.compress(c.trial[sample:], c.trial); err != nil || len(tried) < sample {
 		return c.compress(dst, page)
 	}
-	return c.blocks.appendBlocks(appendFrameHeader(dst, len(page)), page, 0, nil, true), nil
+	return c.blocks.AppendBlocks(frame.AppendHeader(dst, len(page)), page, 0, nil, true), nil
 }
 
 // compressSides is compressFloats for a page that ends with so many sides of
@@ -72,15 +72,12 @@ func (c *compressor) compressSides(dst, page []byte, count int) ([]byte, error) 
 			i++
 		}
 		if i > from {
-			runs = append(runs, match{int32(first + size*from), int32(first + size*i), size})
+			runs = append(runs, frame.Match{Start: int32(first + size*from), End: int32(first + size*i), Offset: size})
 		}
 	}
-	c.runs = runs
-	if c.blocks.huffman == nil {
-		c.blocks.huffman = &huff0.Scratch{Reuse: huff0.ReusePolicyNone}
-	}
-	c.frame = c.blocks.appendBlocks(appendFrameHeader(c.frame[:0], len(page)), page, 0, runs, true)
-	return append(dst, c.frame...), nil
+	c.runs, c.blocks.CodeLiterals = runs, true
+	c.packed = c.blocks.AppendBlocks(frame.AppendHeader(c.packed[:0], len(page)), page, 0, runs, true)
+	return append(dst, c.packed...), nil
 }
 
 // wellMatched is the percentage of a page that is left if a shapeMatcher finds most of what it looks for.
@@ -95,8 +92,8 @@ func (c *compressor) compressShapes(dst, page []byte, column *table.Column) (_ [
 		c.shapes = new(shapeMatcher)
 	}
 	if !c.shapes.digitsRepeat(column) {
-		if c.frame = c.shapes.appendFrame(c.frame[:0], page, column); len(c.frame) <= len(page)*wellMatched/100 {
-			return append(dst, c.frame...), nil
+		if c.packed = c.shapes.appendFrame(c.packed[:0], page, column); len(c.packed) <= len(page)*wellMatched/100 {
+			return append(dst, c.packed...), nil
 		}
 	}
 	return c.compress(dst, page)
@@ -105,12 +102,9 @@ func (c *compressor) compressShapes(dst, page []byte, column *table.Column) (_ [
 // A column of points repeats itself every record, in a way that a general
 // matcher takes ten times as long to find as it takes to spell out.
 const (
-	// oneSymbolEach says that all of a block's sequences have the same codes.
-	oneSymbolEach = 0b01_01_01_00
-
 	pointHeader    = pointSize - xySize
 	pointSize      = shapes.PointSize
-	pointRecord    = 4 + pointSize // in PLAIN
+	pointRecord    = lengthSize + pointSize // in PLAIN
 	pointsPerBlock = 4096
 	// trialPoints are compressed in the general way, to see if that does much better.
 	trialPoints = 256
@@ -140,33 +134,16 @@ func (c *compressor) compressPoints(dst, levels []byte, points *table.Column) (_
 	if tried, err := c.compress(dst, c.trial); err != nil || len(tried)-len(dst) < trialPoints*varying*9/10 {
 		return dst, false, err
 	}
-	dst = appendFrameHeader(dst, len(levels)+points.Len*pointRecord)
+	dst = frame.AppendHeader(dst, len(levels)+points.Len*pointRecord)
 
 	// All up to the second point's x is given as it is, and so are the last x and y.
-	start := appendPlain(c.trial[:0], points.Slice(0, 2))[:2*pointRecord-16]
-	dst = append(append(appendBlockHeader(dst, rawBlock, len(levels)+len(start), false), levels...), start...)
-	dst = appendPointBlock(dst, data[pointSize:2*pointSize], varying, pointRecord+offsetBias)
+	// Each record between them runs from one point's x to the next one's.
+	c.trial = appendPlain(append(c.trial[:0], levels...), points.Slice(0, 2))
+	dst = frame.AppendRaw(dst, c.trial[:len(c.trial)-xySize], false)
+	records := frame.Records{Size: pointRecord, Literals: varying}
+	dst = records.Append(dst, data[pointSize+pointHeader:], 1, pointSize, true)
 	for block := range slices.Chunk(data[2*pointSize:len(data)-pointSize], pointsPerBlock*pointSize) {
-		dst = appendPointBlock(dst, block, varying, sameOffset)
+		dst = records.Append(dst, block[pointHeader:], len(block)/pointSize, pointSize, false)
 	}
-	return append(appendBlockHeader(dst, rawBlock, 16, true), data[len(data)-16:]...), true, nil
-}
-
-// appendPointBlock writes a sequence for each point: its varying bytes as
-// literals, and then a match that runs to the next point's x. Only a block of one
-// point may have an offset other than sameOffset.
-func appendPointBlock(dst, points []byte, varying int, offset uint8) []byte {
-	count, start := len(points)/pointSize, len(dst)
-	dst = appendUint24(appendBlockHeader(dst, compressedBlock, 0, false), count*varying<<4|rawLiterals)
-	at := len(dst)
-	dst = slices.Grow(dst, count*varying+16)[:at+count*varying+16]
-	for i := range count {
-		*(*[16]byte)(dst[at+i*varying:]) = [16]byte(points[i*pointSize+pointHeader:])
-	}
-	dst = append(appendSequenceCount(dst[:len(dst)-16], count), oneSymbolEach, byte(varying), byte(bits.Len8(offset)-1), byte(pointRecord-varying-shortestMatch))
-	// A length of 16 literals takes an extra bit, 0. The offset's top bit marks the end of the bits.
-	zeros := count * (varying / 16)
-	dst = append(append(dst, make([]byte, zeros/8)...), offset<<(zeros%8))
-	appendBlockHeader(dst[:start], compressedBlock, len(dst)-start-3, false)
-	return dst
+	return frame.AppendRaw(dst, data[len(data)-xySize:], true), true, nil
 }

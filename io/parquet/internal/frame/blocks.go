@@ -1,4 +1,4 @@
-package parquet
+package frame
 
 import (
 	"encoding/binary"
@@ -8,47 +8,9 @@ import (
 	"github.com/klauspost/compress/huff0"
 )
 
-// The ZSTD library takes no matches but its own. These are the parts of RFC 8878
-// needed to write a frame from ours.
-const (
-	frameMagic = 0xfd2fb528
-	// sizedFrame describes a frame with a window, no checksum, and its size in four bytes.
-	sizedFrame                = 0b1000_0000
-	windowLog, leastWindowLog = 22, 10
-	largestBlock              = 128 << 10
-	rawBlock, compressedBlock = 0, 2
-	rawLiterals               = 0b1100 // with their size in twenty bits
-	codedLiterals             = 0b1110 // in four streams, with both their sizes in eighteen bits
-	// An offset is stored as three more than itself, and 1 repeats the last.
-	offsetBias, sameOffset = 3, 1
-	shortestMatch          = 3
-)
-
-func appendFrameHeader(dst []byte, size int) []byte {
-	dst = append(binary.LittleEndian.AppendUint32(dst, frameMagic), sizedFrame, (windowLog-leastWindowLog)<<3)
-	return binary.LittleEndian.AppendUint32(dst, uint32(size))
-}
-
-func appendBlockHeader(dst []byte, kind, size int, last bool) []byte {
-	header := size<<3 | kind<<1
-	if last {
-		header |= 1
-	}
-	return appendUint24(dst, header)
-}
-
-func appendUint24(dst []byte, n int) []byte { return append(dst, byte(n), byte(n>>8), byte(n>>16)) }
-
-// appendSequenceCount takes fewer than 0x7f00, which is more than a block has vertices and shapes, or runs of floats.
-func appendSequenceCount(dst []byte, count int) []byte {
-	if count >= 128 {
-		dst = append(dst, byte(count>>8)+128)
-	}
-	return append(dst, byte(count))
-}
-
-// match says that the bytes from start to end repeat those that are offset before them.
-type match struct{ start, end, offset int32 }
+// Match says that the bytes from Start to End repeat those that are Offset before them.
+// It is at least ShortestMatch long, and its Offset is less than Window.
+type Match struct{ Start, End, Offset int32 }
 
 // sequence is some literals and then a match: a code for each of its numbers, and the bits that refine them.
 type sequence struct {
@@ -56,52 +18,59 @@ type sequence struct {
 	literals, offset, length, bits uint8
 }
 
-// blockWriter is the scratch memory for writing blocks.
-type blockWriter struct {
-	huffman                    *huff0.Scratch // nil to leave literals as they are
+// Writer is the scratch memory for writing blocks. Its zero value is ready to use.
+type Writer struct {
+	// CodeLiterals also compresses the bytes between matches, where that pays.
+	CodeLiterals bool
+
+	huffman                    *huff0.Scratch
 	sequences                  []sequence
 	literals, offsets, lengths codeTable
 }
 
-// appendBlocks writes src[from:], given its matches in order. The frame ends with it if it is last.
-func (w *blockWriter) appendBlocks(dst, src []byte, from int, matches []match, last bool) []byte {
+// AppendBlocks writes src[from:], given its matches in order, which it may change.
+// The frame ends with it if it is last.
+func (w *Writer) AppendBlocks(dst, src []byte, from int, matches []Match, last bool) []byte {
 	for from < len(src) {
-		to := min(from+largestBlock, len(src))
-		count, _ := slices.BinarySearchFunc(matches, to+1, func(m match, end int) int { return int(m.end) - end })
+		to := min(from+LargestBlock, len(src))
+		count, _ := slices.BinarySearchFunc(matches, to+1, func(m Match, end int) int { return int(m.End) - end })
 		within := matches[:count]
 		if matches = matches[count:]; len(matches) > 0 {
 			// No match may go past the end of its block, so one that is longer than any is cut.
-			if next := &matches[0]; int(next.start) == from {
-				to -= shortestMatch
-				within, next.start = []match{{next.start, int32(to), next.offset}}, int32(to)
+			if next := &matches[0]; int(next.Start) == from {
+				to -= ShortestMatch
+				within, next.Start = []Match{{next.Start, int32(to), next.Offset}}, int32(to)
 			}
-			to = min(to, int(matches[0].start))
+			to = min(to, int(matches[0].Start))
 		}
 		dst, from = w.appendBlock(dst, src, from, to, within, last && to == len(src)), to
 	}
 	return dst
 }
 
-func (w *blockWriter) appendBlock(dst, src []byte, from, to int, matches []match, last bool) []byte {
+func (w *Writer) appendBlock(dst, src []byte, from, to int, matches []Match, last bool) []byte {
 	const headers = 6 // the block's and the literals'
 	start := len(dst)
 	if len(matches) > 0 {
 		dst = slices.Grow(dst, headers+to-from+literalSlack)
 		literals := dst[start+headers : cap(dst)]
 		size := w.split(literals, src, from, matches)
-		size += copy(literals[size:], src[matches[len(matches)-1].end:to])
+		size += copy(literals[size:], src[matches[len(matches)-1].End:to])
 		dst = w.appendSequences(w.appendLiterals(dst[:start+3], literals[:size]))
 		if size = len(dst) - start - 3; size < to-from {
 			appendBlockHeader(dst[:start], compressedBlock, size, last)
 			return dst
 		}
 	}
-	return append(appendBlockHeader(dst[:start], rawBlock, to-from, last), src[from:to]...)
+	return AppendRaw(dst[:start], src[from:to], last)
 }
 
 // appendLiterals takes literals that lie just past dst and a header of three bytes.
-func (w *blockWriter) appendLiterals(dst, literals []byte) []byte {
-	if w.huffman != nil && len(literals) >= 1<<10 {
+func (w *Writer) appendLiterals(dst, literals []byte) []byte {
+	if w.CodeLiterals && len(literals) >= 1<<10 {
+		if w.huffman == nil {
+			w.huffman = &huff0.Scratch{Reuse: huff0.ReusePolicyNone}
+		}
 		// It fails only where it would not pay.
 		if coded, _, err := huff0.Compress4X(literals, w.huffman); err == nil {
 			header := len(coded)<<22 | len(literals)<<4 | codedLiterals
@@ -111,27 +80,24 @@ func (w *blockWriter) appendLiterals(dst, literals []byte) []byte {
 	return appendUint24(dst, len(literals)<<4|rawLiterals)[:len(dst)+3+len(literals)]
 }
 
-// literalSlack is the room that lets a few literals be copied in a move of fixed size.
-const literalSlack = 16
-
 // split copies what lies before each match to literals, gives the size of that, and makes the sequences.
-func (w *blockWriter) split(literals, src []byte, from int, matches []match) (size int) {
-	w.sequences = resized(w.sequences, len(matches))
+func (w *Writer) split(literals, src []byte, from int, matches []Match) (size int) {
+	w.sequences = slices.Grow(w.sequences[:0], len(matches))[:len(matches)]
 	sequences, offset := w.sequences[:len(matches)], int32(0)
 	for i, m := range matches {
-		count, length := int(m.start)-from, int(m.end-m.start)-shortestMatch
-		if count < 16 && length < 32 && m.offset == offset && count > 0 && from+16 <= len(src) {
+		count, length := int(m.Start)-from, int(m.End-m.Start)-ShortestMatch
+		if count < 16 && length < 32 && m.Offset == offset && count > 0 && from+16 <= len(src) {
 			*(*[16]byte)(literals[size:]) = [16]byte(src[from:])
 			sequences[i] = sequence{literals: uint8(count), length: uint8(length)}
 		} else {
-			copy(literals[size:], src[from:m.start])
-			stored := uint32(m.offset) + offsetBias
-			if m.offset == offset && count > 0 {
+			copy(literals[size:], src[from:m.Start])
+			stored := uint32(m.Offset) + offsetBias
+			if m.Offset == offset && count > 0 {
 				stored = sameOffset
 			}
 			sequences[i].set(count, length, stored)
 		}
-		size, from, offset = size+count, int(m.end), m.offset
+		size, from, offset = size+count, int(m.End), m.Offset
 	}
 	return size
 }
@@ -160,7 +126,7 @@ func countCode(n, first int, widths string) (code, width uint8, rest int) {
 }
 
 // appendSequences writes the tables, and then the sequences from last to first.
-func (w *blockWriter) appendSequences(dst []byte) []byte {
+func (w *Writer) appendSequences(dst []byte) []byte {
 	sequences, literals, offsets, lengths := w.sequences, &w.literals, &w.offsets, &w.lengths
 	literals.counts, offsets.counts, lengths.counts = [mostCodes]int32{}, [mostCodes]int32{}, [mostCodes]int32{}
 	for i := range sequences {

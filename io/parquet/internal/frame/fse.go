@@ -1,4 +1,4 @@
-package parquet
+package frame
 
 import (
 	"encoding/binary"
