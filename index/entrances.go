@@ -3,8 +3,7 @@ package index
 import (
 	"math"
 	"math/bits"
-	"sync"
-	"sync/atomic"
+	"slices"
 )
 
 // entrances let the search for a small box skip the top of the tree, or all of
@@ -12,9 +11,6 @@ import (
 // Each cell has the lowest node above all the items that meet the block of two by
 // two cells which starts there.
 type entrances struct {
-	asked atomic.Int64
-	once  sync.Once
-
 	minX, minY, scale float64
 	columns, rows     int64
 	cells             []entrance // and a last one, for boxes larger than a block
@@ -32,19 +28,32 @@ func (e entrance) node() int32 {
 	return int32(e >> ((entranceLevelBits + fanoutBits*(e.level()-1)) & 63))
 }
 
-// entrancesFor counts some searches, and is nil while the grid would not pay.
-func (t *Tree) entrancesFor(searches int) *entrances {
-	e, due := &t.entrances, int64(max(t.Len()/16, 4096))
-	if e.asked.Load() < due && e.asked.Add(int64(searches)) < due {
-		return nil
+// entrancesFor counts some searches, and is nil while there is no grid. The call
+// that makes one due builds it, to suit its boxes, and the others do not wait.
+func (t *Tree) entrancesFor(boxes []Box) *entrances {
+	due := int64(max(t.Len()/16, 4096))
+	if t.searches.Load() < due {
+		if after := t.searches.Add(int64(len(boxes))); after >= due && after-int64(len(boxes)) < due {
+			t.entrances.Store(newEntrances(t, usualSide(boxes)))
+		}
 	}
-	if e.once.Do(func() { e.build(t) }); e.cells == nil {
-		return nil
-	}
-	return e
+	return t.entrances.Load()
 }
 
-func (e *entrances) build(t *Tree) {
+// usualSide is a length that few boxes exceed in width or height.
+func usualSide(boxes []Box) float64 {
+	sides := []float64{0}
+	for _, b := range boxes {
+		if !b.IsEmpty() {
+			sides = append(sides, max(b.MaxX-b.MinX, b.MaxY-b.MinY))
+		}
+	}
+	slices.Sort(sides)
+	return sides[len(sides)*3/4]
+}
+
+// newEntrances has cells of at least some side, or is nil if the tree's extent allows none.
+func newEntrances(t *Tree, leastSide float64) *entrances {
 	const cellsPerItem, mostCells = 16, 1 << 19
 	extent, items := t.Bounds(), t.levels[0]
 	width, height, cells := extent.MaxX-extent.MinX, extent.MaxY-extent.MinY, float64(min(cellsPerItem*len(items), mostCells))
@@ -54,11 +63,11 @@ func (e *entrances) build(t *Tree) {
 	}
 	// Cells are no smaller than the items, so that few of them list each.
 	count := float64(len(items))
-	side := max(math.Sqrt(width*height/cells), (width+height)/cells, sides/count, math.Sqrt(areas/count))
+	side := max(leastSide, math.Sqrt(width*height/cells), (width+height)/cells, sides/count, math.Sqrt(areas/count))
 	if !(side > 0x1p-1000 && side < 0x1p1000) {
-		return
+		return nil
 	}
-	e.minX, e.minY, e.scale, e.columns, e.rows = extent.MinX, extent.MinY, 1/side, int64(width/side)+2, int64(height/side)+2
+	e := &entrances{minX: extent.MinX, minY: extent.MinY, scale: 1 / side, columns: int64(width/side) + 2, rows: int64(height/side) + 2}
 	e.cells = make([]entrance, e.columns*e.rows+1)
 	e.cells[len(e.cells)-1] = t.top()
 	for place := range items {
@@ -75,6 +84,7 @@ func (e *entrances) build(t *Tree) {
 			}
 		}
 	}
+	return e
 }
 
 func (e *entrances) cellsOf(b *Box) (left, bottom, right, top int64) {

@@ -14,14 +14,19 @@ func HilbertOrder(boxes []Box) []int32 {
 
 // HilbertOrderFunc is [HilbertOrder] for count boxes that are kept in another form.
 func HilbertOrderFunc(count int, box func(id int) Box) []int32 {
+	return hilbertOrder(count, box, alone)
+}
+
+func hilbertOrder(count int, box func(id int) Box, share Sharer) []int32 {
 	// An entry holds the position on the curve above the id.
 	entries := make([]uint64, 0, count)
+	extent := EmptyBox()
 	for id := range count {
-		if !box(id).IsEmpty() {
-			entries = append(entries, uint64(id))
+		if b := box(id); !b.IsEmpty() {
+			entries, extent = append(entries, uint64(id)), extent.Extend(b.quarterCentre())
 		}
 	}
-	sortAlongCurve(entries, make([]uint64, len(entries)), box)
+	sortAlongCurve(entries, make([]uint64, len(entries)), extent, box, share)
 	ids := make([]int32, len(entries))
 	for i, entry := range entries {
 		ids[i] = int32(entry)
@@ -65,18 +70,17 @@ func cellAt(fraction float64) uint32 {
 	return uint32(min(fraction, 1) * (curveSide - 1))
 }
 
-func sortAlongCurve(entries, spare []uint64, box func(id int) Box) {
-	extent := EmptyBox()
-	for _, entry := range entries {
-		extent = extent.Extend(box(int(uint32(entry))).quarterCentre())
-	}
+func sortAlongCurve(entries, spare []uint64, extent Box, box func(id int) Box, share Sharer) {
 	along := curveThrough(extent)
 	if !(along.side > 0) {
 		return
 	}
-	for i, entry := range entries {
-		entries[i] = uint64(along.position(box(int(uint32(entry)))))<<32 | uint64(uint32(entry))
-	}
+	share(len(entries), func(from, to int) {
+		for i := from; i < to; i++ {
+			id := uint32(entries[i])
+			entries[i] = uint64(along.position(box(int(id))))<<32 | uint64(id)
+		}
+	})
 	sortByPosition(entries, spare)
 	// One stray box far away puts all the others in a few cells: give each
 	// crowded cell a curve of its own.
@@ -85,7 +89,11 @@ func sortAlongCurve(entries, spare []uint64, box func(id int) Box) {
 			to++
 		}
 		if to-from > mostInCell {
-			sortAlongCurve(entries[from:to], spare[from:to], box)
+			crowd := EmptyBox()
+			for _, entry := range entries[from:to] {
+				crowd = crowd.Extend(box(int(uint32(entry))).quarterCentre())
+			}
+			sortAlongCurve(entries[from:to], spare[from:to], crowd, box, share)
 		}
 	}
 }

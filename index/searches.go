@@ -80,7 +80,7 @@ func (s *Searches) enter(t *Tree, boxes []Box) {
 	}
 	s.starts = append(s.starts[:0], make([]entrance, len(boxes))...)
 	starts := s.starts
-	if grid := t.entrancesFor(len(boxes)); grid != nil {
+	if grid := t.entrancesFor(boxes); grid != nil {
 		grid.find(starts, boxes)
 	} else {
 		for i := range starts {

@@ -1,6 +1,9 @@
 package index
 
-import "math/bits"
+import (
+	"math/bits"
+	"sync/atomic"
+)
 
 const (
 	fanoutBits = 3
@@ -16,32 +19,45 @@ type Tree struct {
 	ids    []int32
 
 	// These serve some kinds of search, and are built on first use.
-	entrances entrances
+	searches  atomic.Int64
+	entrances atomic.Pointer[entrances]
 	guide     guide
 	firsts    firsts
 }
 
 // Build indexes boxes, of which there may be up to 2³¹-1. It leaves out empty
 // ones, and does not keep the slice.
-func Build(boxes []Box) *Tree {
-	t := &Tree{ids: HilbertOrder(boxes)}
+func Build(boxes []Box) *Tree { return BuildShared(boxes, alone) }
+
+// A Sharer calls do for spans that cover 0 to n-1, perhaps at once, and returns when all are done.
+type Sharer func(n int, do func(from, to int))
+
+func alone(n int, do func(from, to int)) { do(0, n) }
+
+// BuildShared is [Build], with its longest loops given to share.
+func BuildShared(boxes []Box, share Sharer) *Tree {
+	t := &Tree{ids: hilbertOrder(len(boxes), func(id int) Box { return boxes[id] }, share)}
 	if len(t.ids) == 0 {
 		return t
 	}
-	level := make([]Box, len(t.ids))
-	for i, id := range t.ids {
-		level[i] = boxes[id]
-	}
-	t.levels = append(make([][]Box, 0, bits.Len(uint(len(level)))/3+2), level)
-	t.sieves = make([][]sieve, 1, cap(t.levels))
-	for len(level) > 1 || len(t.levels) == 1 {
-		level = make([]Box, (len(level)+fanout-1)/fanout)
-		sieves := make([]sieve, len(level))
-		for node := range level {
-			children := t.children(len(t.levels), node)
-			level[node] = around(children)
-			sieves[node] = newSieve(level[node], children)
+	items := make([]Box, len(t.ids))
+	share(len(items), func(from, to int) {
+		for i := from; i < to; i++ {
+			items[i] = boxes[t.ids[i]]
 		}
+	})
+	t.levels = append(make([][]Box, 0, bits.Len(uint(len(items)))/fanoutBits+2), items)
+	t.sieves = make([][]sieve, 1, cap(t.levels))
+	for count := len(items); count > 1 || len(t.levels) == 1; {
+		count = (count + fanout - 1) / fanout
+		level, sieves := make([]Box, count), make([]sieve, count)
+		share(count, func(from, to int) {
+			for node := from; node < to; node++ {
+				children := t.children(len(t.levels), node)
+				level[node] = around(children)
+				sieves[node] = newSieve(level[node], children)
+			}
+		})
 		t.levels, t.sieves = append(t.levels, level), append(t.sieves, sieves)
 	}
 	return t

@@ -67,7 +67,7 @@ func TestSearchesAgreeWithAScan(t *testing.T) {
 	entered, givenUp := 0, 0
 	eachSample(func(random *rand.Rand, boxes []Box, tree *Tree) {
 		for round := range 8 {
-			if round == 2 && tree.Len() > 0 && tree.entrancesFor(1<<20) != nil {
+			if round == 2 && tree.Len() > 0 && tree.entrancesFor(make([]Box, 4096)) != nil {
 				entered++
 			}
 			queries := append(randomBoxes(random, 20, 70), EmptyBox(), tree.Bounds(), Box{math.Inf(-1), -9, 2, math.Inf(1)})

@@ -1,6 +1,7 @@
 package relate
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -46,12 +47,13 @@ func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
 				others = others || shapes[id].Type() != geom.TypePolygon
 				continue
 			}
+			if at, ok := shapes[id].AsPoint(); ok && at.IsFinite() {
+				boxes[id], sum, others = at.Box(), sum+1, true
+				continue
+			}
 			boxes[id] = p.Load(shapes[id]).Box
 			sum, others = sum+p.Vertices, others || p.Vertices > 0 && !p.Is(geom.TypePolygon)
-			if !shaped && p.Vertices > 0 {
-				_, isPoint := shapes[id].AsPoint()
-				shaped = !isPoint
-			}
+			shaped = shaped || p.Vertices > 0
 			if !p.isSmall() {
 				anyBig.Do(func() { l.prepared = make([]*Prepared, len(shapes)) })
 				p.layer, p.id = l, int32(id)
@@ -66,9 +68,18 @@ func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.tree, l.vertices, l.onlyPolygons = index.Build(boxes), int(vertices.Load()), !anyOther.Load()
-	l.onlyPoints = !anyShape.Load()
-	return l, nil
+	l.tree = index.BuildShared(boxes, func(n int, do func(from, to int)) {
+		if n < 4*span {
+			do(0, n)
+			return
+		}
+		err = cmp.Or(err, w.ForSpans(n, 2*span, func(_ *work.Worker, from, to int) error {
+			do(from, to)
+			return nil
+		}))
+	})
+	l.vertices, l.onlyPolygons, l.onlyPoints = int(vertices.Load()), !anyOther.Load(), !anyShape.Load()
+	return l, err
 }
 
 // Distinct is l, with NULL for each shape that is a copy of an earlier one.

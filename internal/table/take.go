@@ -1,7 +1,6 @@
 package table
 
 import (
-	"slices"
 	"unsafe"
 )
 
@@ -11,7 +10,7 @@ const NoRow = -1
 // Take copies the given rows, which may repeat or be [NoRow].
 func (c *Column) Take(rows []int32) *Column {
 	out := &Column{Type: c.Type, Len: len(rows)}
-	if c.Nulls != nil || slices.Contains(rows, NoRow) {
+	if c.Nulls != nil || hasNoRow(rows) {
 		for i, row := range rows {
 			if row < 0 || c.Nulls.Has(int(row)) {
 				out.Nulls.Add(i)
@@ -33,6 +32,15 @@ func (c *Column) Take(rows []int32) *Column {
 		out.Data = c.takeFixed(rows)
 	}
 	return out
+}
+
+// hasNoRow looks at two rows at a time, and at all of them without a branch.
+func hasNoRow(rows []int32) bool {
+	var signs uint64
+	for _, pair := range View[uint64](rows[:len(rows)&^1]) {
+		signs |= pair
+	}
+	return signs&(1<<63|1<<31) != 0 || len(rows) > 0 && rows[len(rows)-1] < 0
 }
 
 // Repeat is a column of the first row, count times.

@@ -38,11 +38,11 @@ type ranges struct {
 	next, count int
 }
 
-// joinSmall makes runs of consecutive batches, each but the last of at least some bytes.
+// joinSmall makes a run of each batch that has at least some bytes, and joins those between up to that size.
 func (m *ranges) joinSmall(w *work.Worker, batches []*table.Batch, least int) error {
 	var groups [][]*table.Batch
 	for from, to, size := 0, 1, 0; to <= len(batches); to++ {
-		if size += batches[to-1].Size(); size >= least || to == len(batches) {
+		if size += batches[to-1].Size(); size >= least || to == len(batches) || batches[to].Size() >= least {
 			groups, from, size = append(groups, batches[from:to]), to, 0
 		}
 	}
