@@ -14,8 +14,9 @@ import (
 )
 
 // Plan gives the items' columns, and then the geometry. With no items it gives
-// every column that is not hidden.
-func Plan(p step.Planner, in step.Schema, items []Item) (step.Schema, step.Operator) {
+// every column that is not hidden. An item that is broken has been reported already,
+// and only lends its name to the others; the operator then must not be run.
+func Plan(p step.Planner, in step.Schema, items []Item, broken func(item any) bool) (step.Schema, step.Operator) {
 	var written []int
 	if len(items) == 0 {
 		written = allColumns(p, in)
@@ -24,6 +25,11 @@ func Plan(p step.Planner, in step.Schema, items []Item) (step.Schema, step.Opera
 	all := in // input columns come first, and so win a look-up by name
 	for i := range items {
 		item := &items[i]
+		if broken(item) {
+			all = all.Append(step.Field{Name: item.To})
+			all.Partial = all.Partial || item.To == "" // any later name may be meant for it
+			continue
+		}
 		if strings.EqualFold(item.To, table.GeometryName) && in.Geometry() >= 0 {
 			p.Errorf(&item.To, "column %q: a mapping cannot set the geometry, which is written by itself", item.To).
 				Hintf("change it in an `attributes` step, or give this column another name")

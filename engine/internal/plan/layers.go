@@ -56,12 +56,17 @@ func (s *scope) planLayer(layer *Layer, in *Node, keys config.JobLayer) {
 }
 
 func (s *scope) mapRows(in *Node, label string, key any, items *[]mapping.Item) *Node {
-	if s.seen[items] = true; s.places.Broken(items) {
+	s.seen[items] = true
+	mapped := s.apply(in, label, key, func(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
+		if len(*items) == 0 && s.places.Broken(items) {
+			return in, nil
+		}
+		return mapping.Plan(p, in, *items, s.places.Broken)
+	})
+	if s.places.Broken(items) {
 		return &Node{Input: in, Schema: unknownRows().Schema}
 	}
-	return s.apply(in, label, key, func(p step.Planner, in step.Schema) (step.Schema, step.Operator) {
-		return mapping.Plan(p, in, *items)
-	})
+	return mapped
 }
 
 // layerCRS is the CRS that a layer is written in, and false if its code is unknown.
