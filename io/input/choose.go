@@ -3,6 +3,7 @@ package input
 import (
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -41,8 +42,14 @@ func Choose(formats []format.Format, name, uri string) (*format.Format, error) {
 	if strings.Contains(strings.ToLower(file)+"/", ".zip/") {
 		return &format.Format{Name: unknownFormat, Keys: keys}, nil
 	}
-	return nil, diag.Errorf("the name %q does not tell its format", uri).Hintf("set `format` to one of: %s", strings.Join(names, ", "))
+	problem := diag.Errorf("the name %q does not tell its format", uri)
+	if wfsQuery.MatchString(uri) && slices.Contains(names, "wfs") {
+		return nil, problem.Hintf("its query asks for a WFS service: set `format: wfs`")
+	}
+	return nil, problem.Hintf("set `format` to one of: %s", strings.Join(names, ", "))
 }
+
+var wfsQuery = regexp.MustCompile(`(?i)\?(.*&)?service=wfs($|[&#])`)
 
 func readersOf(formats []format.Format) []format.Format {
 	return slices.DeleteFunc(slices.Clone(formats), func(f format.Format) bool { return f.Open == nil })
