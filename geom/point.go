@@ -1,6 +1,7 @@
 package geom
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/gander-geo/gander/index"
@@ -62,6 +63,9 @@ func (p Point) IsFinite() bool { return IsFinite(p.X) && IsFinite(p.Y) }
 
 // Before orders points by x, then y. Along any line that is an order of position.
 func (p Point) Before(q Point) bool { return p.X < q.X || p.X == q.X && p.Y < q.Y }
+
+// Compare is the order of [Point.Before], for sorting.
+func (p Point) Compare(q Point) int { return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Y, q.Y)) }
 
 // Distance is the distance between two points.
 func (p Point) Distance(q Point) float64 {

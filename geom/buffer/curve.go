@@ -74,6 +74,8 @@ func (c *curve) start(distance float64, style geos.BufferStyle) *curve {
 // step is the angle that one segment of a circle spans.
 func (c *curve) step() float64 { return 2 * math.Pi / float64(len(c.circle)) }
 
+func (c *curve) segment(i int) geom.Segment { return geom.Segment{A: c.points[i], B: c.points[i+1]} }
+
 // isBelow compares a length with a share of the distance, and notes a near tie.
 func (c *curve) isBelow(length, share float64) bool {
 	c.doubtful = c.doubtful || math.Abs(length-share*c.distance) < tie*c.distance

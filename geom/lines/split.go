@@ -177,7 +177,7 @@ func (s *splitter) measureEnds(own, other *edge) {
 // addNearEnds adds the first closest point to each end, wherever the line passes it.
 func (s *splitter) addNearEnds() {
 	slices.SortFunc(s.ends, func(a, b nearEnd) int {
-		return cmp.Or(cmp.Compare(a.end.X, b.end.X), cmp.Compare(a.end.Y, b.end.Y), cmp.Compare(a.distance, b.distance), a.Compare(b.Position))
+		return cmp.Or(a.end.Compare(b.end), cmp.Compare(a.distance, b.distance), a.Compare(b.Position))
 	})
 	var closest *nearEnd
 	for i := range s.ends {

@@ -104,12 +104,7 @@ func (f *farthestFinder) makeHulls() {
 
 // hull gives the corners of the convex hull of points, which it reorders.
 func hull(points []geom.Point) (corners []geom.Point) {
-	slices.SortFunc(points, func(p, q geom.Point) int {
-		if p.Before(q) {
-			return -1
-		}
-		return 1
-	})
+	slices.SortFunc(points, geom.Point.Compare)
 	for range 2 { // the lower side, then the upper
 		start := len(corners)
 		for _, p := range points {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 // sidecarKind is what a type in a .csvt file stands for; Null if it is not known.
@@ -43,7 +43,7 @@ var sidecarItem = regexp.MustCompile(`((?:\([^)]*\)|[^,;\t|])*)[,;\t|]`)
 
 // readSidecar gives the kinds that a .csvt file declares; nil if there is no such file.
 func readSidecar(path string) ([]table.Kind, error) {
-	stem := strings.TrimSuffix(path, filepath.Ext(path))
+	stem := files.Stem(path)
 	text, err := os.ReadFile(stem + ".csvt")
 	if errors.Is(err, fs.ErrNotExist) {
 		text, err = os.ReadFile(stem + ".CSVT")

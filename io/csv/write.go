@@ -2,20 +2,19 @@ package csv
 
 import (
 	"bytes"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/internal/cast"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/internal/textfile"
 )
 
 func create(_ *work.Worker, t format.Target) (format.Sink, error) {
 	w := &rowWriter{delimiter: ','}
-	if strings.EqualFold(filepath.Ext(t.Path), ".tsv") {
+	if files.HasSuffix(t.Path, ".tsv") {
 		w.delimiter = '\t'
 	}
 	// Quoting every delimiter that readers detect keeps a file of one column from being split.

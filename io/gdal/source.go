@@ -242,7 +242,7 @@ var linkedTable = regexp.MustCompile(`(?im)^\s*(?:create\s+view|open\s+table|"\\
 
 // refuseLinkedTable stops the MapInfo files that only name other tables.
 func refuseLinkedTable(path string) error {
-	if !strings.EqualFold(filepath.Ext(path), ".tab") {
+	if !files.HasSuffix(path, ".tab") {
 		return nil
 	}
 	const largest = 1 << 20

@@ -2,9 +2,7 @@ package json
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/geom/crs"
@@ -15,11 +13,12 @@ import (
 	"github.com/gander-geo/gander/internal/diag"
 	"github.com/gander-geo/gander/internal/table"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/internal/textfile"
 )
 
 func create(_ *work.Worker, t format.Target) (format.Sink, error) {
-	lines := strings.EqualFold(filepath.Ext(t.Path), ".geojsonl")
+	lines := files.HasSuffix(t.Path, ".geojsonl")
 	return textfile.Sink(t.Path, func(l format.Layer) (textfile.Layout, error) { return layOut(l, lines) }), nil
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	lengthSize, xySize             = 4, 16
+	xySize                         = 16
 	vertexHashBits, endingHashBits = 15, 12
 )
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gander-geo/gander/geom"
 	"github.com/gander-geo/gander/io/format"
+	"github.com/gander-geo/gander/io/internal/files"
 	"github.com/gander-geo/gander/io/mvt"
 )
 
@@ -48,7 +49,7 @@ func (v vectorLayer) String() string {
 func (s *sink) describe() description {
 	name := filepath.Base(s.target.Path)
 	d := description{minZoom: math.MaxInt, bounds: geom.EmptyBox(), metadata: map[string]any{
-		"name": strings.TrimSuffix(name, filepath.Ext(name)), "format": "pbf", "type": "overlay",
+		"name": files.Stem(name), "format": "pbf", "type": "overlay",
 	}}
 	if s.previous != nil {
 		maps.Copy(d.metadata, s.previous.metadata)

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/gander-geo/gander/internal/diag"
+	"github.com/gander-geo/gander/io/internal/files"
 )
 
 // File is a text file whose encoding is known.
@@ -77,7 +78,7 @@ func (f *File) readHead() (string, error) {
 
 // Stem is the file's name without its folder or suffix.
 func (f *File) Stem() string {
-	return strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path))
+	return files.Stem(filepath.Base(f.Path))
 }
 
 // Open streams the text from an offset in it. Bytes that the encoding does not
