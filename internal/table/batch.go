@@ -84,15 +84,20 @@ func (b *Batch) Take(rows []int32) *Batch {
 // Slice views the rows from up to, but without, to.
 func (b *Batch) Slice(from, to int) *Batch {
 	out := b.mapColumns(to-from, func(c *Column) *Column { return c.Slice(from, to) })
-	if b.Origin.Rows == nil {
-		out.Origin.First += from
-	} else {
-		out.Origin.Rows = b.Origin.Rows[from:to]
-	}
-	if b.Origin.Ranks != nil {
-		out.Origin.Ranks = b.Origin.Ranks[from:to]
-	}
+	out.Origin = b.Origin.slice(from, to)
 	return out
+}
+
+func (o Origin) slice(from, to int) Origin {
+	if o.Rows == nil {
+		o.First += from
+	} else {
+		o.Rows = o.Rows[from:to]
+	}
+	if o.Ranks != nil {
+		o.Ranks = o.Ranks[from:to]
+	}
+	return o
 }
 
 // Ranked is the same rows, with ranks that count up from first.

@@ -33,14 +33,10 @@ func JoinLarge(w *work.Worker, batches []*Batch) (*Batch, error) {
 		return batches[0], nil
 	}
 	whole := joinRows(batches)
-	twins, sizes := make([]int, len(whole.Columns)), make([]int, len(whole.Columns))
-	var distinct []int
+	twins, distinct := twinsOf(batches)
+	sizes := make([]int, len(whole.Columns))
 	for i, c := range batches[0].Columns {
-		twin := slices.Index(batches[0].Columns, c)
-		if twin == i || slices.ContainsFunc(batches, func(b *Batch) bool { return b.Columns[twin] != b.Columns[i] }) {
-			twin, distinct = i, append(distinct, i)
-		}
-		if twins[i] = twin; c != nil {
+		if c != nil {
 			sizes[i] = c.Size()
 		}
 	}
@@ -51,6 +47,18 @@ func JoinLarge(w *work.Worker, batches []*Batch) (*Batch, error) {
 		return nil
 	})
 	return whole.Select(twins), err
+}
+
+// twinsOf gives, for each column, the first that is the same as it in every batch, and lists those.
+func twinsOf(batches []*Batch) (twins, distinct []int) {
+	for i, c := range batches[0].Columns {
+		twin := slices.Index(batches[0].Columns, c)
+		if twin == i || slices.ContainsFunc(batches, func(b *Batch) bool { return b.Columns[twin] != b.Columns[i] }) {
+			twin, distinct = i, append(distinct, i)
+		}
+		twins = append(twins, twin)
+	}
+	return twins, distinct
 }
 
 // joinRows is the joined batch, with every column still nil.

@@ -27,8 +27,9 @@ func MergeByRank(stores []*Store) format.Scanner {
 }
 
 type merger struct {
-	heads []*head
-	keys  func(*table.Batch) []table.SortKey
+	heads   []*head
+	mergers work.Local[table.Merger]
+	keys    func(*table.Batch) []table.SortKey
 }
 
 // head is the page of a store that is being merged.
@@ -51,7 +52,7 @@ func (m *merger) Next() (format.Chunk, error) {
 			bound = i
 		}
 	}
-	var parts []*table.Batch
+	var parts []table.Stretch
 	for i, h := range m.heads {
 		compare, last := table.CompareKeys(h.keys, m.heads[bound].keys), m.heads[bound].rows.Len-1
 		end := h.taken + sort.Search(h.rows.Len-h.taken, func(n int) bool {
@@ -59,18 +60,10 @@ func (m *merger) Next() (format.Chunk, error) {
 			return order > 0 || order == 0 && i > bound
 		})
 		if end > h.taken {
-			parts, h.taken = append(parts, h.rows.Slice(h.taken, end)), end
+			parts, h.taken = append(parts, table.Stretch{Batch: h.rows, From: h.taken, To: end}), end
 		}
 	}
-	return func(w *work.Worker) (*table.Batch, error) { return sortTogether(w, parts, m.keys) }, nil
-}
-
-func sortTogether(w *work.Worker, parts []*table.Batch, keys func(*table.Batch) []table.SortKey) (*table.Batch, error) {
-	all, err := table.JoinLarge(w, parts)
-	if err != nil {
-		return nil, err
-	}
-	return all.Sorted(w, keys(all))
+	return func(w *work.Worker) (*table.Batch, error) { return m.mergers.Get(w).Merge(w, parts, m.keys) }, nil
 }
 
 func (m *merger) refill() (err error) {

@@ -16,7 +16,7 @@ import (
 // the processor's cache, as a sort of all the rows together would at every row.
 func MergeBatches(w *work.Worker, batches []*table.Batch, keys func(*table.Batch) []table.SortKey, bytes int) (format.Scanner, error) {
 	// With more, each batch's share of a range would be too small to be worth the search.
-	mostRanges := max(128, 8*w.Threads())
+	mostRanges := max(256, 8*w.Threads())
 	m, size := &ranges{keys: keys}, 0
 	for _, b := range batches {
 		size += b.Size()
@@ -36,6 +36,7 @@ type ranges struct {
 	runs        []*table.Batch
 	starts      [][]int32 // for each run, where each range starts in it, and then its end
 	next, count int
+	mergers     work.Local[table.Merger]
 }
 
 // joinSmall makes a run of each batch that has at least some bytes, and joins those between up to that size.
@@ -49,7 +50,11 @@ func (m *ranges) joinSmall(w *work.Worker, batches []*table.Batch, least int) er
 	m.runs = make([]*table.Batch, len(groups))
 	return w.ForEach(len(groups), func(w *work.Worker, i int) (err error) {
 		if m.runs[i] = groups[i][0]; len(groups[i]) > 1 {
-			m.runs[i], err = sortTogether(w, groups[i], m.keys)
+			parts := make([]table.Stretch, len(groups[i]))
+			for j, b := range groups[i] {
+				parts[j] = table.Stretch{Batch: b, To: b.Len}
+			}
+			m.runs[i], err = m.mergers.Get(w).Merge(w, parts, m.keys)
 		}
 		clear(groups[i])
 		return err
@@ -103,10 +108,15 @@ func (m *ranges) cut(w *work.Worker) error {
 		for r := 1; r < m.count; r++ {
 			bound := int(order[r*len(order)/m.count])
 			at, from := positions[bound], int(starts[r-1])
-			starts[r] = int32(from + sort.Search(run.Len-from, func(n int) bool {
+			isAfter := func(n int) bool {
 				order := compare(from+n, bound)
 				return order > 0 || order == 0 && (i > at.run || i == at.run && from+n >= at.row)
-			}))
+			}
+			within := run.Len - from
+			if near := 2*run.Len/m.count + 1; near < within && isAfter(near) {
+				within = near
+			}
+			starts[r] = int32(from + sort.Search(within, isAfter))
 		}
 		starts[m.count], m.starts[i] = int32(run.Len), starts
 		return nil
@@ -120,16 +130,16 @@ func (m *ranges) Next() (format.Chunk, error) {
 	r := m.next
 	m.next++
 	return func(w *work.Worker) (*table.Batch, error) {
-		var parts []*table.Batch
+		parts := make([]table.Stretch, 0, len(m.runs))
 		for i, run := range m.runs {
 			if from, to := int(m.starts[i][r]), int(m.starts[i][r+1]); from < to {
-				parts = append(parts, run.Slice(from, to))
+				parts = append(parts, table.Stretch{Batch: run, From: from, To: to})
 			}
 		}
 		if len(parts) == 0 {
 			return &table.Batch{}, nil
 		}
-		return sortTogether(w, parts, m.keys)
+		return m.mergers.Get(w).Merge(w, parts, m.keys)
 	}, nil
 }
 
