@@ -3,7 +3,6 @@ package index
 import (
 	"math"
 	"math/bits"
-	"slices"
 )
 
 // entrances let the search for a small box skip the top of the tree, or all of
@@ -11,9 +10,8 @@ import (
 // Each cell has the lowest node above all the items that meet the block of two by
 // two cells which starts there.
 type entrances struct {
-	minX, minY, scale float64
-	columns, rows     int64
-	cells             []entrance // and a last one, for boxes larger than a block
+	lattice
+	cells []entrance // and a last one, for boxes larger than a block
 }
 
 // An entrance is a node of level 1, above a level at which to enter the tree over
@@ -31,43 +29,38 @@ func (e entrance) node() int32 {
 // entrancesFor counts some searches, and is nil while there is no grid. The call
 // that makes one due builds it, to suit its boxes, and the others do not wait.
 func (t *Tree) entrancesFor(boxes []Box) *entrances {
-	due := int64(max(t.Len()/16, 4096))
-	if t.searches.Load() < due {
-		if after := t.searches.Add(int64(len(boxes))); after >= due && after-int64(len(boxes)) < due {
-			t.entrances.Store(newEntrances(t, usualSide(boxes)))
-		}
+	if isDue(&t.searches, len(boxes), max(t.Len()/16, 4096)) {
+		t.entrances.Store(newEntrances(t, usualSide(boxes)))
 	}
 	return t.entrances.Load()
 }
 
 // usualSide is a length that few boxes exceed in width or height.
 func usualSide(boxes []Box) float64 {
-	sides := []float64{0}
+	var sides []float64
 	for _, b := range boxes {
 		if !b.IsEmpty() {
 			sides = append(sides, max(b.MaxX-b.MinX, b.MaxY-b.MinY))
 		}
 	}
-	slices.Sort(sides)
-	return sides[len(sides)*3/4]
+	return quantile(sides, 0.75)
 }
 
 // newEntrances has cells of at least some side, or is nil if the tree's extent allows none.
 func newEntrances(t *Tree, leastSide float64) *entrances {
 	const cellsPerItem, mostCells = 16, 1 << 19
-	extent, items := t.Bounds(), t.levels[0]
-	width, height, cells := extent.MaxX-extent.MinX, extent.MaxY-extent.MinY, float64(min(cellsPerItem*len(items), mostCells))
+	items := t.levels[0]
 	var sides, areas float64
 	for _, b := range items {
 		sides, areas = sides+(b.MaxX-b.MinX)+(b.MaxY-b.MinY), areas+(b.MaxX-b.MinX)*(b.MaxY-b.MinY)
 	}
 	// Cells are no smaller than the items, so that few of them list each.
 	count := float64(len(items))
-	side := max(leastSide, math.Sqrt(width*height/cells), (width+height)/cells, sides/count, math.Sqrt(areas/count))
-	if !(side > 0x1p-1000 && side < 0x1p1000) {
+	grid, ok := newLattice(t.Bounds(), min(cellsPerItem*len(items), mostCells), max(leastSide, sides/count, math.Sqrt(areas/count)))
+	if !ok {
 		return nil
 	}
-	e := &entrances{minX: extent.MinX, minY: extent.MinY, scale: 1 / side, columns: int64(width/side) + 2, rows: int64(height/side) + 2}
+	e := &entrances{lattice: grid}
 	e.cells = make([]entrance, e.columns*e.rows+1)
 	e.cells[len(e.cells)-1] = t.top()
 	for place := range items {
@@ -85,11 +78,6 @@ func newEntrances(t *Tree, leastSide float64) *entrances {
 		}
 	}
 	return e
-}
-
-func (e *entrances) cellsOf(b *Box) (left, bottom, right, top int64) {
-	x, y := axis{e.minX, e.scale}, axis{e.minY, e.scale}
-	return x.step(b.MinX, e.columns-1), y.step(b.MinY, e.rows-1), x.step(b.MaxX, e.columns-1), y.step(b.MaxY, e.rows-1)
 }
 
 // find gives the entrance for each box.

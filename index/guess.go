@@ -5,9 +5,6 @@ import (
 	"sync"
 )
 
-// MostGuessed is the greatest k for [Tree.GuessReaches].
-const MostGuessed = 16
-
 // guide has the items' positions on a curve, once they have been asked for.
 type guide struct {
 	once      sync.Once
@@ -15,10 +12,10 @@ type guide struct {
 	positions []uint32
 }
 
-// GuessReaches gives, for each box, a distance within which its k nearest items
+// guessReaches gives, for each box, a distance within which its k nearest items
 // probably lie, and few others. It looks only at the items beside the place that
 // the box would take in the tree, which must not be empty.
-func (t *Tree) GuessReaches(reaches []float64, boxes []Box, k int) {
+func (t *Tree) guessReaches(reaches []float64, boxes []Box, k int) {
 	t.guide.once.Do(t.buildGuide)
 	const together = 32 // binary searches, whose waits then overlap
 	for all := t.guide.positions; len(boxes) > 0; {

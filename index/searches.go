@@ -17,6 +17,7 @@ type Searches struct {
 	places    []Place
 	results   []result
 	fetched   uint64 // keeps the compiler from dropping loads
+	nearSearches
 }
 
 // lead is a node that a box may meet.

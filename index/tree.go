@@ -19,10 +19,11 @@ type Tree struct {
 	ids    []int32
 
 	// These serve some kinds of search, and are built on first use.
-	searches  atomic.Int64
-	entrances atomic.Pointer[entrances]
-	guide     guide
-	firsts    firsts
+	searches, nearSearches atomic.Int64
+	vicinities             atomic.Pointer[vicinities]
+	entrances              atomic.Pointer[entrances]
+	guide                  guide
+	firsts                 firsts
 }
 
 // Build indexes boxes, of which there may be up to 2³¹-1. It leaves out empty

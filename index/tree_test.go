@@ -98,26 +98,37 @@ func TestSearchesAgreeWithAScan(t *testing.T) {
 	}
 }
 
-func TestGuessedReachHoldsTheNearestAndFewMore(t *testing.T) {
-	const k, tries = 5, 500
+func TestRunNearFindsTheNearestAndFewMore(t *testing.T) {
+	const k, rounds, window = 5, 200, 100
 	random := rand.New(rand.NewPCG(3, 4))
-	boxes := randomBoxes(random, 4000, 5000)
+	boxes := randomBoxes(random, 300, 1000)
 	tree, total := Build(boxes), 0
-	for range tries {
-		x, y := 5000*random.Float64(), 5000*random.Float64()
-		from, within := Box{x, y, x, y}, 0
-		var reaches [1]float64
-		tree.GuessReaches(reaches[:], []Box{from}, k)
-		reach := reaches[0]
-		for _, box := range boxes {
-			within += bit(from.Span(box) <= reach)
+	var searches Searches
+	for round := range rounds {
+		queries, reaches, limit := []Box{EmptyBox()}, make([]float64, window), []float64{math.Inf(1), 30}[round%2]
+		for len(queries) < window {
+			x, y := 1100*random.Float64()-50, 1100*random.Float64()-50
+			queries = append(queries, Box{x, y, x + float64(4*random.IntN(2)), y})
 		}
-		if total += within; within < k {
-			t.Fatalf("only %d boxes lie within %v of %v", within, reach, from)
+		searches.RunNear(tree, queries, reaches, k, limit, len(boxes))
+		for i, from := range queries[1:] {
+			places, _ := searches.Found(i + 1)
+			reach, within := reaches[i+1], 0
+			for place := range Place(tree.Len()) {
+				if from.Distance(*tree.Box(place)) > reach {
+					continue
+				}
+				if within++; !slices.Contains(places, place) {
+					t.Fatalf("%v is within %v of %v, and was not found", tree.Box(place), reach, from)
+				}
+			}
+			if total += len(places); reach > limit || within < k && reach < limit {
+				t.Fatalf("only %d boxes lie within %v of %v", within, reach, from)
+			}
 		}
 	}
-	if total > 2*k*tries {
-		t.Errorf("a reach holds %d boxes on average", total/tries)
+	if listed := tree.vicinities.Load().used.Load(); total > 3*k*rounds*window || listed < 1000 {
+		t.Errorf("%d places were found for a box on average, and %d are listed", total/(rounds*window), listed)
 	}
 }
 

@@ -29,9 +29,10 @@ func (q *Query) Expect(l *Layer, c Condition, rows Rows, row, count int) {
 	if s.listed = !located || q.ahead.count < (s.to-s.from)/2; s.listed {
 		s.findBoxes()
 		for i := range s.boxes {
-			s.reaches[i] = c.Distance
+			s.reaches[i], s.grown[i] = c.Distance, s.boxes[i].Grow(c.Distance*generous)
 		}
-		s.search()
+		s.searches.Run(l.tree, s.grown[:len(s.boxes)], mostListed)
+		s.fetchShapes()
 	}
 }
 
@@ -43,11 +44,8 @@ func (q *Query) ExpectNearest(l *Layer, k int, limit float64, rows Rows, row, co
 	}
 	if s.listed = k >= 1 && k <= index.MostGuessed && l.tree.Len() > 0; s.listed {
 		s.findBoxes()
-		l.tree.GuessReaches(s.reaches, s.boxes, k)
-		for i := range s.boxes {
-			s.reaches[i] = min(s.reaches[i], limit)
-		}
-		s.search()
+		s.searches.RunNear(l.tree, s.boxes, s.reaches, k, limit, mostListed)
+		s.fetchShapes()
 	}
 }
 
@@ -91,17 +89,15 @@ func (s *shortlist) findBoxes() {
 	}
 }
 
-func (s *shortlist) search() {
-	for i := range s.boxes {
-		s.grown[i] = s.boxes[i].Grow(s.reaches[i] * generous)
-	}
-	s.searches.Run(s.layer.tree, s.grown[:len(s.boxes)], mostListed)
+// fetchShapes reads the candidates, which lie anywhere in memory. In a short loop, the waits for them overlap.
+func (s *shortlist) fetchShapes() {
 	if l := s.layer; !l.onlyPoints {
-		// Features lie anywhere in memory. In a short loop, the waits for them overlap.
+		var sum byte
 		for _, place := range s.searches.All() {
 			shape := l.shapes[l.tree.ID(place)]
-			s.fetched += shape[0] + shape[len(shape)-1]
+			sum += shape[0] + shape[len(shape)-1]
 		}
+		s.fetched = sum
 	}
 }
 
