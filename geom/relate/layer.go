@@ -5,9 +5,9 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/geom/planar"
 	"github.com/gander-geo/gander/geom/work"
 	"github.com/gander-geo/gander/index"
 )
@@ -87,19 +87,17 @@ func (l *Layer) Distinct(w *work.Worker) (distinct *Layer, err error) {
 	if distinct = l.distinct.Load(); distinct != nil {
 		return distinct, nil
 	}
-	var shapes []geom.WKB
-	seen := map[string]bool{}
-	for _, id := range l.tree.Concentric() {
-		key := unsafe.String(&l.shapes[id][0], len(l.shapes[id]))
-		if seen[key] {
-			if shapes == nil {
-				shapes = slices.Clone(l.shapes)
-			}
-			shapes[id] = nil
-		}
-		seen[key] = true
+	ids := l.tree.Concentric()
+	suspects := make([]geom.WKB, len(ids))
+	for i, id := range ids {
+		suspects[i] = l.shapes[id]
 	}
-	if distinct = l; shapes != nil {
+	distinct = l
+	if _, copies := planar.DropCopies(suspects, 1); len(copies) > 0 {
+		shapes := slices.Clone(l.shapes)
+		for i := range copies {
+			shapes[ids[i]] = nil
+		}
 		distinct, err = NewLayer(w, shapes)
 	}
 	l.distinct.Store(distinct)

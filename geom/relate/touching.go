@@ -1,7 +1,6 @@
 package relate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/gander-geo/gander/geom"
@@ -108,7 +107,7 @@ func decideAreas(a *Prepared, predicate Predicate, b *Prepared) (holds, decided 
 		return false, false
 	}
 	if a.paths > 1 || b.paths > 1 {
-		slices.SortFunc(junctions, func(p, q geom.Point) int { return cmp.Or(cmp.Compare(p.X, q.X), cmp.Compare(p.Y, q.Y)) })
+		slices.SortFunc(junctions, geom.Point.Compare)
 		if count := len(junctions); len(slices.Compact(junctions)) < count {
 			return false, false
 		}
