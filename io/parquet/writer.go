@@ -19,7 +19,7 @@ import (
 const (
 	// A row group ends once it has this many rows, or bytes as stored.
 	groupRows  = 120 << 10
-	groupBytes = 32 << 20
+	groupBytes = 16 << 20
 	// A batch below both of these sizes waits for others to share its pages.
 	smallRows  = 1 << 10
 	smallBytes = 64 << 10
