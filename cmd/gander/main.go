@@ -20,8 +20,8 @@ const (
 
 func main() {
 	tuneAllocators()
+	tuneCollector() // first, as its collection would wait for a core that is busy in C
 	go engine.Preload()
-	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := newRoot().ExecuteContext(ctx)
 	stop()
