@@ -175,6 +175,20 @@ func TestOutlineIsGEOSs(t *testing.T) {
 	}
 }
 
+// At the tip of a needle the two normals cancel out, all but for their rounding.
+func TestMitreAtANeedleIsCutOff(t *testing.T) {
+	c, r, style := geomtest.Context(t), rand.New(rand.NewPCG(3, 4)), geos.DefaultBuffer()
+	style.Join = geos.JoinMitre
+	for range 300 {
+		tip, share := geom.Point{X: 50 * r.NormFloat64(), Y: 50 * r.NormFloat64()}, r.Float64()
+		g, distance := geom.AppendLine(nil, geom.XY, geom.Ordinates([]geom.Point{{}, tip, scaled(tip, share)})), 0.1+r.Float64()
+		got, want := outline(t, new(Builder), g, distance, style), c.Read(g).Buffer(distance, style).Area()
+		if got != nil && math.Abs(c.Read(got).Area()-want) > 1e-6 {
+			t.Fatalf("%s by %v: the area is %v, not %v", geomtest.Text(t, g), distance, c.Read(got).Area(), want)
+		}
+	}
+}
+
 func TestHugeShapesNeedNoGEOS(t *testing.T) {
 	c := geos.NewContext()
 	defer c.Close()

@@ -81,9 +81,13 @@ func (c *curve) drawOuterCorner(from, to *offset, side int) {
 	case c.isNear(from.moved.B, to.moved.A, slightCorner):
 		c.add(from.moved.B)
 	case c.style.Join == geos.JoinMitre:
-		reach := scaled(plus(u, v), c.distance*c.distance/(c.distance*c.distance+u.X*v.X+u.Y*v.Y))
-		c.failed = c.failed || !c.isBelow(reach.Distance(geom.Point{}), c.style.MitreLimit) // GEOS cuts it off
-		c.add(plus(from.B, reach))
+		// The mitre's length comes from the angle alone, since at a needle's tip the normals' sum is mere rounding.
+		stretch := c.distance * c.distance / max(0, c.distance*c.distance+u.X*v.X+u.Y*v.Y)
+		if c.isBelow(c.distance*math.Sqrt(2*stretch), c.style.MitreLimit) {
+			c.add(plus(from.B, scaled(plus(u, v), stretch)))
+		} else {
+			c.failed = true // GEOS cuts it off
+		}
 	default:
 		if c.add(from.moved.B); c.style.Join == geos.JoinRound && u.X*v.X+u.Y*v.Y < c.gentle*c.distance*c.distance {
 			c.drawArc(from.B, u, v, side)
