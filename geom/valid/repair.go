@@ -25,13 +25,33 @@ func (c *Checker) Repair(context *geos.Context, dst []byte, g geom.WKB) ([]byte,
 	}
 	readable := bytes.Clone(dst[start:])
 	dst = read.MakeValid().AppendWKB(dst[:start])
-	if err := context.Release(); err != nil {
+	polygonal, err := g.Type().Multi() == geom.TypeMultiPolygon, context.Release()
+	retried := err != nil && polygonal
+	if retried { // GEOS fails if the first ring has collapsed to a point
+		dst, err = context.Apply(dst[:start], c.ringsWithLength(readable), geos.Geom.MakeValid)
+	}
+	if err != nil {
 		return dst[:start], err
 	}
-	if mended := geom.WKB(dst[start:]); g.Type().Multi() == geom.TypeMultiPolygon && mended.Type().Multi() != geom.TypeMultiPolygon {
+	if mended := geom.WKB(dst[start:]); retried || polygonal && mended.Type().Multi() != geom.TypeMultiPolygon {
 		dst = c.appendPolygons(dst[:start], bytes.Clone(mended), g)
 	}
 	return geom.RestoreLayout(dst, start, readable), nil
+}
+
+// ringsWithLength makes a part of each ring that is more than a point. The linework stays the same.
+func (c *Checker) ringsWithLength(polygons geom.WKB) geom.WKB {
+	s, count := c.shape.Load(polygons), 0
+	rings := geom.AppendHeader(nil, geom.TypeMultiPolygon, s.Layout, 0)
+	for _, part := range s.Parts {
+		for _, ring := range part.Paths {
+			if hasLength(ring.XY) {
+				rings, count = geom.AppendRing(geom.AppendHeader(rings, geom.TypePolygon, s.Layout, 1), s.Layout, ring.Ordinates), count+1
+			}
+		}
+	}
+	geom.SetCount(rings, count)
+	return rings
 }
 
 func (c *Checker) repairMembers(context *geos.Context, dst []byte, g geom.WKB) (_ []byte, err error) {
