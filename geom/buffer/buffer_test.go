@@ -189,6 +189,21 @@ func TestMitreAtANeedleIsCutOff(t *testing.T) {
 	}
 }
 
+func TestMitreBesideAllButRepeatedVerticesIsGEOSs(t *testing.T) {
+	c, style := geomtest.Context(t), geos.DefaultBuffer()
+	style.Join, style.Cap = geos.JoinMitre, geos.CapSquare
+	for text, distance := range map[string]float64{
+		"LINESTRING (0 3, 0 1, -8.72500578181789e-15 0.9999999999999857, 3 1)": 1.1039200544140373,
+		"LINESTRING (1 0, 0.9999999999999923 7.12155014415827e-16, 2 3, 0 1)":  23.55284194913333,
+	} {
+		g := geomtest.WKT(t, text)
+		got, want := outline(t, new(Builder), g, distance, style), c.Read(g).Buffer(distance, style).Area()
+		if got != nil && math.Abs(c.Read(got).Area()-want) > 1e-6 {
+			t.Errorf("%s: the area is %v, not %v", text, c.Read(got).Area(), want)
+		}
+	}
+}
+
 func TestHugeShapesNeedNoGEOS(t *testing.T) {
 	c := geos.NewContext()
 	defer c.Close()

@@ -81,6 +81,8 @@ func (c *curve) drawOuterCorner(from, to *offset, side int) {
 	case c.isNear(from.moved.B, to.moved.A, slightCorner):
 		c.add(from.moved.B)
 	case c.style.Join == geos.JoinMitre:
+		// GEOS prolongs the moved segments, whose directions are lost in rounding if they are very short.
+		c.doubtful = c.doubtful || min(from.length, to.length) < leastDistance*(math.Abs(from.B.X)+math.Abs(from.B.Y)+c.distance)
 		// The mitre's length comes from the angle alone, since at a needle's tip the normals' sum is mere rounding.
 		stretch := c.distance * c.distance / max(0, c.distance*c.distance+u.X*v.X+u.Y*v.Y)
 		if c.isBelow(c.distance*math.Sqrt(2*stretch), c.style.MitreLimit) {
