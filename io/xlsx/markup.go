@@ -154,6 +154,9 @@ func (m *markup) readTag(open int) bool {
 	if at >= len(data) {
 		return false
 	}
+	if bytes.IndexByte(data[open+1:at], '<') >= 0 {
+		m.err = errors.New("its XML is damaged: a tag is not closed") // and may have swallowed others
+	}
 	m.at, m.began, m.opens, m.closes = at+1, true, opens, !opens || data[at-1] == '/'
 	if !opens {
 		m.depth--

@@ -100,6 +100,7 @@ func TestDamage(t *testing.T) {
 		"rows are out of":  `<row r="2"/><row r="1"/>`,
 		"16384 columns":    `<row><c r="ZZZZZZZZZZZZZZZZ1"/></row>`,
 		"XML is cut short": `<row>` + number(0, "1") + `</row><row>`,
+		"is not closed":    `<row><c r="A1><v>1</v></c></row><row><c r="A2"><v>2</v></c><c t=n"/></row>`,
 		"over 1 MB":        strings.Repeat(" ", 2<<20),
 		"not UTF-8":        "<row><c t=\"str\"><v>\xe5</v></c></row>",
 		"sheets are empty": "<row/>",
