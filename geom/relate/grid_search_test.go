@@ -1,6 +1,7 @@
 package relate
 
 import (
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -30,4 +31,27 @@ func TestFeaturesAnswerFromTheLayersGrid(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAGridIsTheSameInAnyNumberOfBands(t *testing.T) {
+	polygons := hardPolygons()
+	var features []*Prepared
+	extent := geom.EmptyBox()
+	for _, name := range slices.Sorted(maps.Keys(polygons)) {
+		features = append(features, Prepare(polygons[name]))
+		extent = extent.Union(features[len(features)-1].Box)
+	}
+	build := func(bands int) *grid {
+		return newGrid(extent, len(features), func(id int, _ *Prepared) *Prepared { return features[id] }, bands, func(n int, do func(from, to int)) {
+			for i := n - 1; i >= 0; i-- {
+				do(i, i+1)
+			}
+		})
+	}
+	want := build(1)
+	for _, bands := range []int{2, 3, 8} {
+		if got := build(bands); !slices.Equal(got.root.cells, want.root.cells) || !slices.Equal(got.root.lists, want.root.lists) || !slices.Equal(got.origins, want.origins) {
+			t.Errorf("%d bands give another grid than one", bands)
+		}
+	}
 }

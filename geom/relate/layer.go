@@ -2,6 +2,7 @@ package relate
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -18,8 +19,8 @@ type Layer struct {
 	tree   *index.Tree
 	// prepared has an entry for each big feature. Small ones cost less to load
 	// again than to keep, and if all are small it is nil.
-	prepared []*Prepared
-	vertices int
+	prepared          []*Prepared
+	vertices, threads int
 
 	onlyPoints   bool // if so, a feature is its box
 	onlyPolygons bool
@@ -32,7 +33,7 @@ type Layer struct {
 // NewLayer indexes shapes, and keeps the list. They may be NULL or empty.
 func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
 	const span = 1024
-	l, boxes := &Layer{shapes: shapes}, make([]geom.Box, len(shapes))
+	l, boxes := &Layer{shapes: shapes, threads: w.Threads()}, make([]geom.Box, len(shapes))
 	var (
 		anyBig   sync.Once
 		anyOther atomic.Bool
@@ -68,16 +69,7 @@ func NewLayer(w *work.Worker, shapes []geom.WKB) (*Layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.tree = index.BuildShared(boxes, func(n int, do func(from, to int)) {
-		if n < 4*span {
-			do(0, n)
-			return
-		}
-		err = cmp.Or(err, w.ForSpans(n, 2*span, func(_ *work.Worker, from, to int) error {
-			do(from, to)
-			return nil
-		}))
-	})
+	l.tree = index.BuildShared(boxes, sharer(w, 4*span, &err))
 	l.vertices, l.onlyPolygons, l.onlyPoints = int(vertices.Load()), !anyOther.Load(), !anyShape.Load()
 	return l, err
 }
@@ -141,14 +133,30 @@ func (l *Layer) areas() *grid {
 	return l.grid.Load()
 }
 
+// buildGrid brings workers of its own, since all the run's will soon be waiting for it.
 func (l *Layer) buildGrid() {
-	b, scratch := newGridBuilder(l.tree.Bounds(), l.vertices), new(Prepared)
-	for id := range l.shapes {
-		p := l.Prepared(int32(id), scratch)
-		b.add(id, &p.Shape)
-		if p == scratch && p.Layout != geom.XY {
-			scratch = new(Prepared) // the grid now points into its copy of x and y
-		}
+	const verticesPerBand, mostBands = 1 << 16, 8
+	bands := min(l.threads, 1+l.vertices/verticesPerBand, mostBands)
+	feature := func(id int, scratch *Prepared) *Prepared { return l.Prepared(int32(id), scratch) }
+	err := work.Run(context.Background(), bands, func(w *work.Worker) (err error) {
+		l.grid.Store(newGrid(l.tree.Bounds(), len(l.shapes), feature, bands, sharer(w, 1, &err)))
+		return err
+	})
+	if err != nil {
+		panic(err) // only a bug can fail it, and the run reports that
 	}
-	l.grid.Store(b.finish())
+}
+
+// sharer shares out loops in spans of a size, and keeps the first error.
+func sharer(w *work.Worker, span int, failure *error) index.Sharer {
+	return func(n int, do func(from, to int)) {
+		if n <= span {
+			do(0, n)
+			return
+		}
+		*failure = cmp.Or(*failure, w.ForSpans(n, span, func(_ *work.Worker, from, to int) error {
+			do(from, to)
+			return nil
+		}))
+	}
 }

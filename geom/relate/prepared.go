@@ -87,9 +87,7 @@ func (p *Prepared) Locate(at geom.Point) geom.Location {
 	location := geom.Outside
 	if !p.isSmall() && p.areas.isDue() {
 		areas := p.areas.get(func() *grid {
-			b := newGridBuilder(p.Box, p.Vertices)
-			b.add(0, &p.Shape)
-			return b.finish()
+			return newGrid(p.Box, 1, func(int, *Prepared) *Prepared { return p }, 1, alone)
 		})
 		var room [2]hit
 		for _, h := range areas.locate(room[:0], at, areas.find(at)) {

@@ -130,7 +130,10 @@ func newSortColumn(key SortKey) sortColumn {
 	case Int128, Decimal:
 		column.word = wideWords(c)
 	case Text, JSON, Blob, Geometry:
-		column.word = func(row, depth int) uint64 { return textWord(c.Bytes(row)[depth*textWordBytes:]) }
+		column.word = func(row, depth int) uint64 {
+			from := c.Offsets[row] + depth*textWordBytes
+			return textWord(c.Data[from:], c.Offsets[row+1]-from)
+		}
 	}
 	return column
 }
@@ -165,15 +168,14 @@ func wideWords(c *Column) func(int, int) uint64 {
 	}
 }
 
-func textWord(rest []byte) uint64 {
-	if len(rest) > textWordBytes {
-		return binary.BigEndian.Uint64(rest) | 0xff
+// textWord is the next word of a text, of which some bytes are left at the start of data.
+func textWord(data []byte, left int) uint64 {
+	if len(data) < 8 {
+		var padded [8]byte
+		data = padded[:copy(padded[:], data)][:8]
 	}
-	word := uint64(len(rest))
-	for i, b := range rest {
-		word |= uint64(b) << (56 - 8*i)
-	}
-	return word
+	used := min(left, textWordBytes)
+	return binary.BigEndian.Uint64(data)&^(math.MaxUint64>>(8*used&63)) | uint64(min(left, textWordBytes+1))
 }
 
 // continues reports whether values that share a word have another after it.

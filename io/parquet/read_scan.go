@@ -106,7 +106,9 @@ func (s *scanner) plan() (*chunk, error) {
 			perChunk := c.rows * cursor.page.perRow * cursor.page.entrySize()
 			c.lists = append(c.lists, cursor.lookAhead(s.threads, 2*s.threads*perChunk, max(1, mostAhead/len(s.cursors)))...)
 		case cursor == largest:
-			c.spare = slices.Clone(cursor.lookAhead(s.threads-1, 0, mostAhead))
+			c.spare = slices.Concat(cursor.lookAhead(s.threads-1, 0, mostAhead), c.spare)
+		case len(s.cursors) <= columnsPerBatch:
+			c.spare = append(c.spare, cursor.lookAhead(1, 0, mostAhead)...)
 		}
 	}
 	return c, nil
