@@ -174,9 +174,16 @@ func squaredReach(limit float64) float64 { return limit * limit * (1 + 0x1p-40) 
 func (b Box) Distance(o Box) float64 { return math.Sqrt(b.squaredDistance(&o)) }
 
 // Span is the greatest distance between points of two boxes that are not empty.
-func (b Box) Span(o Box) float64 {
+func (b Box) Span(o Box) float64 { return math.Sqrt(b.squaredSpan(&o)) }
+
+func (b *Box) squaredSpan(o *Box) float64 {
 	dx, dy := positive(b.MaxX-o.MinX, o.MaxX-b.MinX), positive(b.MaxY-o.MinY, o.MaxY-b.MinY)
-	return math.Sqrt(float64(dx*dx) + float64(dy*dy))
+	return float64(dx*dx) + float64(dy*dy)
+}
+
+// Within reports whether shapes in two boxes are sure to lie within a distance of each other, and whether they may.
+func (b *Box) Within(o *Box, distance float64) (surely, maybe bool) {
+	return squaredReach(1)*b.squaredSpan(o) < distance*distance, b.squaredDistance(o) <= squaredReach(distance)
 }
 
 func (b *Box) squaredDistance(o *Box) float64 {

@@ -89,7 +89,7 @@ type trial struct {
 }
 
 func (q *Query) tryCandidates(t *trial) (_ []int32, err error) {
-	slices.Sort(q.candidates)
+	sortCandidates(q.candidates)
 	for i := 0; i < len(q.candidates) && len(q.ids) < t.most && err == nil; i++ {
 		err = q.try(t, q.candidates[i].place())
 	}
@@ -127,6 +127,22 @@ func candidateAt(t *index.Tree, place index.Place) candidate {
 
 func (c candidate) place() index.Place { return index.Place(uint32(c)) }
 
+// sortCandidates sorts a few without branches, which their order would mispredict.
+func sortCandidates(list []candidate) {
+	const few = 12
+	if len(list) > few {
+		slices.Sort(list)
+		return
+	}
+	for i := 1; i < len(list); i++ {
+		carried := list[i]
+		for j, other := range list[:i] {
+			list[j], carried = min(other, carried), max(other, carried)
+		}
+		list[i] = carried
+	}
+}
+
 // listCandidates gives up if there are far more of them than matches are wanted.
 func (q *Query) listCandidates(l *Layer, reach geom.Box, wanted int) bool {
 	return l.tree.VisitPlaces(reach, func(place index.Place) bool {
@@ -140,8 +156,8 @@ func (c Condition) byBoxes(a, b *geom.Box) (holds, decided bool) {
 	if c.Distance == 0 {
 		return false, false
 	}
-	near, far := bit(a.Span(*b)*generous <= c.Distance), bit(a.Distance(*b) > c.Distance*generous)
-	return near != 0, near|far != 0
+	surely, maybe := a.Within(b, c.Distance)
+	return surely, surely == maybe
 }
 
 func (q *Query) load(row geom.WKB) *Prepared {
