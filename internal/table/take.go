@@ -34,13 +34,13 @@ func (c *Column) Take(rows []int32) *Column {
 	return out
 }
 
-// hasNoRow looks at two rows at a time, and at all of them without a branch.
+// hasNoRow looks at all the rows without a branch.
 func hasNoRow(rows []int32) bool {
-	var signs uint64
-	for _, pair := range View[uint64](rows[:len(rows)&^1]) {
-		signs |= pair
+	var signs int32
+	for _, row := range rows {
+		signs |= row
 	}
-	return signs&(1<<63|1<<31) != 0 || len(rows) > 0 && rows[len(rows)-1] < 0
+	return signs < 0
 }
 
 // Repeat is a column of the first row, count times.
