@@ -43,6 +43,9 @@ func View[To, From any](values []From) []To {
 	var to To
 	var from From
 	size := len(values) * int(unsafe.Sizeof(from))
+	if size < int(unsafe.Sizeof(to)) {
+		return []To{} // a pointer to the first would reach past the memory
+	}
 	return unsafe.Slice((*To)(unsafe.Pointer(unsafe.SliceData(values))), size/int(unsafe.Sizeof(to)))
 }
 
