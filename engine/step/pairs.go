@@ -28,7 +28,7 @@ func (p *Pairs) Add(row int, match int32) {
 	p.Rows, p.Matches = append(p.Rows, int32(row)), append(p.Matches, match)
 }
 
-// Expect, before the first pair, makes room for some pairs for every row, and for their distances.
+// Expect makes room for some pairs for every row, and for their distances. It comes before the first pair.
 func (p *Pairs) Expect(perRow int, distances bool) {
 	const most = 16
 	count := p.rows * min(perRow, most)
