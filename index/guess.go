@@ -52,14 +52,14 @@ func (t *Tree) guessReach(box *Box, around, k int) float64 {
 	seen := min(2*k+4, t.Len())
 	first := max(0, min(around+1-seen/2, t.Len()-seen))
 	x, y := box.MinX/2+box.MaxX/2, box.MinY/2+box.MaxY/2
+	centre := Box{x, y, x, y}
 	var room [MostGuessed]uint64
 	least := room[:k] // the bits of squared distances, in order
 	for i := range least {
 		least[i] = math.Float64bits(math.Inf(1))
 	}
-	for _, item := range t.levels[0][first : first+seen] {
-		dx, dy := positive(item.MaxX-x, x-item.MinX), positive(item.MaxY-y, y-item.MinY)
-		far := math.Float64bits(dx*dx + dy*dy)
+	for place := first; place < first+seen; place++ {
+		far := math.Float64bits(centre.squaredSpan(&t.levels[0][place]))
 		for i, other := range least {
 			least[i], far = min(other, far), max(other, far)
 		}

@@ -14,7 +14,7 @@ func HilbertOrder(boxes []Box) []int32 {
 
 // HilbertOrderFunc is [HilbertOrder] for count boxes that are kept in another form.
 func HilbertOrderFunc(count int, box func(id int) Box) []int32 {
-	return hilbertOrder(count, box, alone)
+	return hilbertOrder(count, box, Alone)
 }
 
 func hilbertOrder(count int, box func(id int) Box, share Sharer) []int32 {

@@ -28,12 +28,13 @@ type Tree struct {
 
 // Build indexes boxes, of which there may be up to 2³¹-1. It leaves out empty
 // ones, and does not keep the slice.
-func Build(boxes []Box) *Tree { return BuildShared(boxes, alone) }
+func Build(boxes []Box) *Tree { return BuildShared(boxes, Alone) }
 
 // A Sharer calls do for spans that cover 0 to n-1, perhaps at once, and returns when all are done.
 type Sharer func(n int, do func(from, to int))
 
-func alone(n int, do func(from, to int)) { do(0, n) }
+// Alone is the [Sharer] that does all the work itself.
+func Alone(n int, do func(from, to int)) { do(0, n) }
 
 // BuildShared is [Build], with its longest loops given to share.
 func BuildShared(boxes []Box, share Sharer) *Tree {

@@ -115,8 +115,7 @@ func (c *clipper) addNode(found *contact, at geom.Point) {
 		here.forwards = s.shape.InteriorOnLeft(edge.Part, edge.Path) != s.outside
 		from[i], to[i] = edge.A, edge.B
 		if found.meeting != geom.Cross && at == edge.A {
-			here.offset = atVertex
-			from[i], _ = s.shape.Around(edge, at)
+			here.offset, from[i] = atVertex, s.shape.VertexBefore(edge, at)
 		}
 		if !here.forwards {
 			from[i], to[i] = to[i], from[i]

@@ -33,7 +33,7 @@ func (c *Cutter) ofWholes(w *work.Worker, dst []byte, first geom.WKB, op operati
 	if c.isPlainArea(a) && c.isPlainArea(b) {
 		if result, ok := c.combineInGo(a, op, b); ok && !slices.ContainsFunc(c.clipper.contacts.found, touches) {
 			if result.IsNull() {
-				return geom.AppendHeader(dst, geom.TypePolygon, geom.XY, 0), nil
+				return geom.AppendEmpty(dst, geom.TypePolygon, geom.XY), nil
 			}
 			if parts := c.scratch.load(result).Parts; len(parts) == 1 {
 				result = parts[0].WKB

@@ -62,9 +62,13 @@ func (r *ruler) distanceToEdges(s geom.Segment, p *Prepared, limit float64) floa
 	return least
 }
 
-// distanceFromOutside is distance, from a point outside the box of a shape of one path.
-func distanceFromOutside(at geom.Point, path []geom.Point) float64 {
-	return max(at.DistanceToPath(path), math.SmallestNonzeroFloat64)
+// distanceFromOutside is distance without loading the shape, if that is one short path and the point is outside its box.
+func distanceFromOutside(at geom.Point, shape geom.WKB, box *geom.Box) (distance float64, ok bool) {
+	path := shape.AsPath()
+	if path == nil || len(path) > mostUnindexed || box.Covers(at.Box()) {
+		return 0, false
+	}
+	return max(at.DistanceToPath(path), math.SmallestNonzeroFloat64), true
 }
 
 func distanceToPath(s geom.Segment, points []geom.Point, limit float64) float64 {

@@ -40,8 +40,6 @@ func newGrid(extent geom.Box, count int, feature func(id int, scratch *Prepared)
 	return g
 }
 
-func alone(n int, do func(from, to int)) { do(0, n) }
-
 // runWriter has the number of the next run, and the next place in the root's list.
 type runWriter struct {
 	*grid

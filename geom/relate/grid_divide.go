@@ -73,7 +73,7 @@ func (g *grid) chooseCells(n *gridNode) int {
 }
 
 // divide shares the list of n out among cells.
-func (g *grid) divide(n *gridNode) { g.divideInBands(n, 1, alone) }
+func (g *grid) divide(n *gridNode) { g.divideInBands(n, 1, index.Alone) }
 
 // divideInBands gives each band of rows a divider of its own.
 func (g *grid) divideInBands(n *gridNode, bands int, share index.Sharer) {

@@ -50,8 +50,8 @@ func (q *Query) distanceTo(l *Layer, id int32, box *geom.Box, enough, limit floa
 	}
 	if q.row.Vertices == 1 {
 		at := geom.Point{X: q.row.Box.MinX, Y: q.row.Box.MinY}
-		if path := l.shapes[id].AsPath(); path != nil && len(path) <= mostUnindexed && !box.Covers(q.row.Box) {
-			return distanceFromOutside(at, path)
+		if distance, ok := distanceFromOutside(at, l.shapes[id], box); ok {
+			return distance
 		}
 		return q.ruler.distanceToPoint(at, l.Prepared(id, &q.feature), limit)
 	}

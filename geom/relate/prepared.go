@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gander-geo/gander/geom"
+	"github.com/gander-geo/gander/index"
 )
 
 const (
@@ -87,7 +88,7 @@ func (p *Prepared) Locate(at geom.Point) geom.Location {
 	location := geom.Outside
 	if !p.isSmall() && p.areas.isDue() {
 		areas := p.areas.get(func() *grid {
-			return newGrid(p.Box, 1, func(int, *Prepared) *Prepared { return p }, 1, alone)
+			return newGrid(p.Box, 1, func(int, *Prepared) *Prepared { return p }, 1, index.Alone)
 		})
 		var room [2]hit
 		for _, h := range areas.locate(room[:0], at, areas.find(at)) {

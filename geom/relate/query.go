@@ -103,9 +103,9 @@ func (q *Query) try(t *trial, place index.Place) (err error) {
 	if !decided && t.Predicate == Intersects && t.box == *box && bytes.Equal(t.row, t.layer.shapes[id]) {
 		holds, decided = true, true
 	}
-	if !decided && t.Distance > 0 && t.layer.onlyPoints && !t.box.Covers(*box) {
-		if path := t.row.AsPath(); path != nil && len(path) <= mostUnindexed {
-			holds, decided = distanceFromOutside(geom.Point{X: box.MinX, Y: box.MinY}, path) <= t.Distance, true
+	if !decided && t.Distance > 0 && t.layer.onlyPoints {
+		if distance, ok := distanceFromOutside(geom.Point{X: box.MinX, Y: box.MinY}, t.row, &t.box); ok {
+			holds, decided = distance <= t.Distance, true
 		}
 	}
 	if !decided {

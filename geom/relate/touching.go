@@ -19,12 +19,12 @@ func AppendJunctions(dst []geom.Point, a, b geom.Segment) []geom.Point {
 	return dst
 }
 
-// Around gives the vertices of a ring before and after a junction on one of its edges.
-func (p *Prepared) Around(e *Edge, at geom.Point) (before, after geom.Point) {
+// VertexBefore is where a ring comes from to a junction on one of its edges.
+func (p *Prepared) VertexBefore(e *Edge, at geom.Point) geom.Point {
 	if at == e.A {
-		return Neighbor(p.Parts[e.Part].Paths[e.Path].XY, int(e.Position), -1), e.B
+		return Neighbor(p.Parts[e.Part].Paths[e.Path].XY, int(e.Position), -1)
 	}
-	return e.A, e.B
+	return e.A
 }
 
 // courses is the set of ways in which some of one polygon's boundary runs with respect to another.
@@ -51,7 +51,7 @@ func (f *cornerFinder) at(e *Edge, junction geom.Point) corner {
 	if ring := (run{part: e.Part, path: e.Path}); !f.known || ring != f.ring {
 		f.ring, f.known, f.onLeft = ring, true, f.InteriorOnLeft(e.Part, e.Path)
 	}
-	before, after := f.Around(e, junction)
+	before, after := f.VertexBefore(e, junction), e.B
 	if f.onLeft {
 		return corner{before, after}
 	}

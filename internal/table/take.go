@@ -69,8 +69,7 @@ func (c *Column) takeBytes(rows []int32, offsets []int) []byte {
 	for i, row := range rows {
 		// Most values fit one move, and what it writes beyond them is overwritten.
 		if from := starts[max(row, 0)]; ends[i]-at <= ShortCopy && from+ShortCopy <= len(values) {
-			to, value := (*[2][shortMove]byte)(unsafe.Pointer(&data[at])), (*[2][shortMove]byte)(unsafe.Pointer(&values[from]))
-			to[0], to[1] = value[0], value[1]
+			moveShort(&data[at], &values[from])
 		} else {
 			copy(data[at:ends[i]], values[from:])
 		}
@@ -79,13 +78,16 @@ func (c *Column) takeBytes(rows []int32, offsets []int) []byte {
 	return data[:size:size]
 }
 
-const shortMove = 16
+// moveShort copies ShortCopy bytes, for which both sides must have room. In halves, that takes no call.
+func moveShort(to, from *byte) {
+	dst, src := (*[2][ShortCopy / 2]byte)(unsafe.Pointer(to)), (*[2][ShortCopy / 2]byte)(unsafe.Pointer(from))
+	dst[0], dst[1] = src[0], src[1]
+}
 
 // CopyValue copies the first size bytes of src, and may overwrite what follows them in dst.
 func CopyValue(dst, src []byte, size int) {
 	if size <= ShortCopy && len(src) >= ShortCopy && len(dst) >= ShortCopy {
-		low, high := [shortMove]byte(src), [shortMove]byte(src[shortMove:])
-		*(*[shortMove]byte)(dst), *(*[shortMove]byte)(dst[shortMove:]) = low, high
+		moveShort(&dst[0], &src[0])
 	} else {
 		copy(dst, src[:size])
 	}
